@@ -1,0 +1,170 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Dispatcher, Pool, ProxyAgent } from "undici";
+import { isApiError, messageOf } from "../operator/errors.ts";
+import type { CredentialSource, Credentials } from "./credentials.ts";
+import { parseJson, responseError } from "./status-error.ts";
+
+export interface Request {
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  path: string;
+  body?: unknown;
+  /** Default: JSON. */
+  contentType?: string;
+  accept?: string;
+  /** How long the server may stay silent. Default: 30 s. */
+  timeoutMs?: number;
+  /** Called last of all before sending. It stops the request by throwing. */
+  guard?: () => void;
+}
+
+interface Connection {
+  credentials: Credentials;
+  dispatcher: Dispatcher;
+  origin: string;
+  /** Some gateways serve a cluster below a path. */
+  basePath: string;
+  refreshAt: number;
+}
+
+const REFRESH_MS = 60_000;
+const TIMEOUT_MS = 30_000;
+
+function dispatcherFor({ server, tls, proxyUrl }: Credentials): Dispatcher {
+  return proxyUrl
+    ? new ProxyAgent({ uri: proxyUrl, requestTls: tls })
+    : new Pool(new URL(server).origin, { connect: tls, keepAliveTimeout: 30_000 });
+}
+
+function describe({ method, path }: Request): string {
+  return `${method} ${path.split("?", 1)[0]}`;
+}
+
+/** HTTP to one API server, over a keep-alive pool, with credentials that stay fresh. */
+export class Api {
+  readonly #source: CredentialSource;
+  #connection: Connection | undefined;
+  #refreshing: Promise<Connection> | undefined;
+
+  constructor(source: CredentialSource) {
+    this.#source = source;
+  }
+
+  /** Sends a request and returns its JSON. Any status but 2xx throws an `ApiError`. */
+  request(request: Request): Promise<unknown> {
+    return this.#authenticated((connection) => this.#send(connection, request));
+  }
+
+  /** Opens a long response. It fails if the server stays silent for `timeoutMs`. */
+  stream(request: Request, signal: AbortSignal): Promise<AsyncIterable<Buffer>> {
+    return this.#authenticated(async (connection) => {
+      const options = { ...this.#options(connection, request), signal };
+      const { statusCode, headers, body } = await connection.dispatcher.request(options);
+      if (statusCode === 200) return body;
+      throw responseError(
+        describe(request),
+        statusCode,
+        await body.text(),
+        headers["retry-after"]?.toString(),
+      );
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.#connection?.dispatcher.destroy();
+  }
+
+  async #authenticated<T>(send: (connection: Connection) => Promise<T>): Promise<T> {
+    const current = this.#connection;
+    const used = current && Date.now() < current.refreshAt ? current : await this.#refresh(false);
+    try {
+      return await send(used);
+    } catch (error) {
+      if (!isApiError(error, 401)) throw error;
+      const latest = this.#connection;
+      return send(latest && latest !== used ? latest : await this.#refresh(true));
+    }
+  }
+
+  #refresh(rejected: boolean): Promise<Connection> {
+    this.#refreshing ??= this.#connect(rejected).finally(() => {
+      this.#refreshing = undefined;
+    });
+    return this.#refreshing;
+  }
+
+  async #connect(rejected: boolean): Promise<Connection> {
+    let timer: NodeJS.Timeout | undefined;
+    const tooSlow = new Promise<never>((_, reject) => {
+      const error = new Error("The kubeconfig's credential plugin gave no answer in 30 s");
+      timer = setTimeout(reject, TIMEOUT_MS, error);
+    });
+    const credentials = await Promise.race([this.#source(rejected), tooSlow]).finally(() =>
+      clearTimeout(timer),
+    );
+    const old = this.#connection;
+    const reusable =
+      old &&
+      isDeepStrictEqual({ ...old.credentials, headers: {} }, { ...credentials, headers: {} });
+    if (!reusable) void old?.dispatcher.close();
+    const { origin, pathname } = new URL(credentials.server);
+    this.#connection = {
+      credentials,
+      dispatcher: reusable ? old.dispatcher : dispatcherFor(credentials),
+      origin,
+      basePath: pathname.replace(/\/$/, ""),
+      refreshAt: Date.now() + REFRESH_MS,
+    };
+    return this.#connection;
+  }
+
+  #options(connection: Connection, request: Request): Dispatcher.DispatchOptions {
+    const { method, body, timeoutMs = TIMEOUT_MS } = request;
+    return {
+      origin: connection.origin,
+      method,
+      path: connection.basePath + request.path,
+      headers: {
+        ...connection.credentials.headers,
+        "user-agent": "kubeloop",
+        accept: request.accept ?? "application/json",
+        "content-type":
+          body === undefined ? undefined : (request.contentType ?? "application/json"),
+      },
+      body: body === undefined ? undefined : JSON.stringify(body),
+      headersTimeout: Math.min(timeoutMs, TIMEOUT_MS),
+      bodyTimeout: timeoutMs,
+    };
+  }
+
+  /** Uses undici's handler interface: a stream per response would double the cost of a request. */
+  async #send(connection: Connection, request: Request): Promise<unknown> {
+    let status = 0;
+    let retryAfter: string | undefined;
+    const text = await new Promise<string>((resolve, reject) => {
+      const chunks: Buffer[] = [];
+      connection.dispatcher.dispatch(this.#options(connection, request), {
+        onRequestStart(controller) {
+          try {
+            request.guard?.();
+          } catch (error) {
+            reject(error);
+            controller.abort(error as Error);
+          }
+        },
+        onResponseStart(_controller, statusCode, headers) {
+          status = statusCode;
+          retryAfter = headers["retry-after"]?.toString();
+        },
+        onResponseData: (_controller, chunk) => void chunks.push(chunk),
+        onResponseEnd: () => resolve(Buffer.concat(chunks).toString()),
+        onResponseError(_controller, cause) {
+          const message = `${describe(request)}: no answer from ${connection.origin} (${messageOf(cause)})`;
+          reject(new Error(message, { cause }));
+        },
+      });
+    });
+    if (status < 200 || status > 299)
+      throw responseError(describe(request), status, text, retryAfter);
+    return parseJson(describe(request), text);
+  }
+}

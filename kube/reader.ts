@@ -1,0 +1,79 @@
+import type { Reader, Selector } from "../operator/client.ts";
+import { isApiError } from "../operator/errors.ts";
+import type { KubeObject, ObjectRef } from "../operator/object.ts";
+import type { Resource } from "../operator/resource.ts";
+import type { Api } from "./api.ts";
+import { allKinds, kindsIn } from "./discovery.ts";
+import { listPages, type Source, storedObject, typed } from "./list-watch.ts";
+import { metadataAs, objectPath } from "./paths.ts";
+
+/** For `.catch`: a 404 becomes `undefined`, and everything else stays an error. */
+export function absent(error: unknown): undefined {
+  if (isApiError(error, 404)) return undefined;
+  throw error;
+}
+
+async function collect<T>(pages: AsyncIterable<T[]>): Promise<T[]> {
+  const all: T[] = [];
+  for await (const page of pages) all.push(...page);
+  return all;
+}
+
+/** The read half of the client. */
+export class KubeReader implements Reader {
+  protected readonly api: Api;
+
+  constructor(api: Api) {
+    this.api = api;
+  }
+
+  get<T extends KubeObject>(kind: Resource<T>, ref: ObjectRef): Promise<T | undefined> {
+    return this.#read(kind, ref, undefined);
+  }
+
+  getMetadata(kind: Resource, ref: ObjectRef): Promise<KubeObject | undefined> {
+    return this.#read(kind, ref, metadataAs("PartialObjectMetadata"));
+  }
+
+  list<T extends KubeObject>(kind: Resource<T>, selector?: Selector): Promise<T[]> {
+    return collect(this.pages(kind, selector));
+  }
+
+  listMetadata(kind: Resource, selector?: Selector): Promise<KubeObject[]> {
+    return collect(this.metadataPages(kind, selector));
+  }
+
+  pages<T extends KubeObject>(kind: Resource<T>, selector: Selector = {}): AsyncIterable<T[]> {
+    return this.#pages({ kind, selector, metadataOnly: false });
+  }
+
+  metadataPages(kind: Resource, selector: Selector = {}): AsyncIterable<KubeObject[]> {
+    return this.#pages({ kind, selector, metadataOnly: true });
+  }
+
+  async serves(kind: Resource): Promise<boolean> {
+    return (await kindsIn(this.api, kind.apiVersion)).some(({ plural }) => plural === kind.plural);
+  }
+
+  discover(apiVersion?: string): Promise<Resource[]> {
+    return apiVersion === undefined ? allKinds(this.api) : kindsIn(this.api, apiVersion);
+  }
+
+  getPath(path: string): Promise<unknown> {
+    return this.api.request({ method: "GET", path: path.startsWith("/") ? path : `/${path}` });
+  }
+
+  async #read<T extends KubeObject>(
+    kind: Resource,
+    ref: ObjectRef,
+    accept: string | undefined,
+  ): Promise<T | undefined> {
+    const path = objectPath(kind, ref);
+    const body = await this.api.request({ method: "GET", path, accept }).catch(absent);
+    return body === undefined ? undefined : typed<T>(kind, storedObject.parse(body));
+  }
+
+  async *#pages<T>(source: Source): AsyncGenerator<T[]> {
+    for await (const page of listPages(this.api, source)) yield page.items as T[];
+  }
+}
