@@ -1,0 +1,122 @@
+import { Redis, type RedisOptions } from "ioredis";
+import * as z from "zod";
+import { messageOf, SetupError } from "../operator/errors.ts";
+
+export interface RedisTarget {
+  /** `redis://`, `rediss://`, or `redis+sentinel://[user:password@]host:port,host:port/master`. */
+  url: string;
+  /** PEM of the authority that signed the server's certificate, if it is a private one. */
+  ca?: string;
+}
+
+const SENTINEL = /^(rediss?)\+sentinel:\/\/(?:([^:@]*):([^@]*)@)?([^/]+)\/([^/]+)$/;
+
+function create({ url, ca }: RedisTarget, mode: RedisOptions): Redis {
+  const tls = url.startsWith("rediss") ? { ca } : undefined;
+  const options = {
+    ...mode,
+    tls,
+    retryStrategy: (attempt: number) => Math.min(attempt * 50, 1000),
+    // A demoted primary still answers. Only a new connection finds its successor.
+    reconnectOnError: (error: Error) => error.message.includes("READONLY"),
+    keepAlive: 10_000,
+  };
+  const [, scheme, user, secret, hosts = "", name] = SENTINEL.exec(url) ?? [];
+  if (!scheme) return new Redis(url, options);
+  const username = user ? decodeURIComponent(user) : undefined;
+  const password = secret ? decodeURIComponent(secret) : undefined;
+  const sentinels = hosts.split(",").map((address) => {
+    const { hostname, port } = new URL(`redis://${address}`);
+    return { host: hostname, port: Number(port || 26379) };
+  });
+  return new Redis({
+    ...options,
+    sentinels,
+    name,
+    username,
+    password,
+    sentinelUsername: username,
+    sentinelPassword: password,
+    sentinelTLS: tls,
+    enableTLSForSentinelMode: tls !== undefined,
+    sentinelRetryStrategy: options.retryStrategy,
+    failoverDetector: true,
+  });
+}
+
+/**
+ * A connection whose commands either happen now or fail. None is held back or sent twice, so a
+ * write that was decided before an outage cannot land after it.
+ */
+export function promptConnection(target: RedisTarget): Redis {
+  return create(target, {
+    enableOfflineQueue: false,
+    autoResendUnfulfilledCommands: false,
+    maxRetriesPerRequest: 0,
+    commandTimeout: 5000,
+    socketTimeout: 10_000,
+  });
+}
+
+/** A connection that waits out an outage, as BullMQ's workers need. They block for 10 s at most. */
+export function patientConnection(target: RedisTarget): Redis {
+  return create(target, { maxRetriesPerRequest: null, socketTimeout: 20_000 });
+}
+
+/** The URL without its credentials. */
+export function displayUrl({ url }: RedisTarget): string {
+  return url.replace(/\/\/.*@/, "//").replace(/\?.*/, "");
+}
+
+/** Resolves once the connection is usable, or rejects with the last error after `timeoutMs`. */
+export function whenReady(redis: Redis, timeoutMs: number): Promise<void> {
+  if (redis.status === "ready") return Promise.resolve();
+  return new Promise((resolve, reject) => {
+    let cause: unknown = new Error("no answer");
+    const remember = (error: unknown): void => {
+      cause = error;
+    };
+    const settle = (): void => {
+      clearTimeout(timer);
+      redis.off("error", remember).off("ready", settle);
+      if (redis.status === "ready") resolve();
+      else reject(cause);
+    };
+    const timer = setTimeout(settle, timeoutMs);
+    redis.on("error", remember).on("ready", settle);
+  });
+}
+
+const serverInfo = z.object({
+  maxmemory_policy: z.string().optional(),
+  cluster_enabled: z.string().optional(),
+  master_replid: z.string().default(""),
+});
+
+/** The fields of `INFO` that matter here. Managed services block `CONFIG GET`, but not this. */
+export async function readInfo(redis: Redis): Promise<z.output<typeof serverInfo>> {
+  const lines = (await redis.info()).split("\r\n").map((line) => line.split(":", 2));
+  return serverInfo.parse(Object.fromEntries(lines));
+}
+
+/** Refuses a Redis that is unreachable, or that would lose work. */
+export async function checkRedis(redis: Redis, target: RedisTarget): Promise<void> {
+  const where = `Redis at ${displayUrl(target)}`;
+  const info = await whenReady(redis, 3000)
+    .then(() => readInfo(redis))
+    .catch((error: unknown) => {
+      throw new SetupError(
+        `Cannot use ${where}: ${messageOf(error)}. Check that it runs, and the address and password in KUBELOOP_REDIS_URL.`,
+      );
+    });
+  if (info.cluster_enabled === "1") {
+    throw new SetupError(
+      `${where} is in cluster mode, which kubeloop does not speak: all its keys would share one slot. Use one primary, with Sentinel or a managed endpoint for failover.`,
+    );
+  }
+  if (info.maxmemory_policy && info.maxmemory_policy !== "noeviction") {
+    throw new SetupError(
+      `${where} evicts keys (maxmemory-policy ${info.maxmemory_policy}), which would drop work silently. Set maxmemory-policy to noeviction.`,
+    );
+  }
+}

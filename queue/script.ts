@@ -1,0 +1,32 @@
+import type { Redis } from "ioredis";
+import type * as z from "zod";
+
+type Argument = string | number;
+
+/** A Lua script with a checked result. ioredis sends its text once for each connection. */
+export function script<T>(
+  name: string,
+  result: z.ZodType<T>,
+  lua: string,
+): (redis: Redis, keys: string[], args: Argument[]) => Promise<T> {
+  const command = `kubeloop${name}`;
+  return async (redis, keys, args) => {
+    const commands = redis as unknown as Record<string, (args: Argument[]) => Promise<unknown>>;
+    if (!commands[command]) redis.defineCommand(command, { lua });
+    return result.parse(await commands[command]?.([keys.length, ...keys, ...args]));
+  };
+}
+
+/** Lua that sets `now` to the server's time in milliseconds: the one clock that all share. */
+export const NOW = `local time = redis.call("TIME")
+local now = time[1] * 1000 + math.floor(time[2] / 1000)`;
+
+/** Reads stored JSON. Redis is disposable, so a value that does not fit counts as none. */
+export function decode<T>(schema: z.ZodType<T>, text: string | null | undefined): T | undefined {
+  if (!text) return undefined;
+  try {
+    return schema.safeParse(JSON.parse(text)).data;
+  } catch {
+    return undefined;
+  }
+}
