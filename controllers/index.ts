@@ -1,0 +1,9 @@
+import type { OperatorDefinition } from "../operator/index.ts";
+
+/**
+ * The built-ins, by folder. Each takes over another operator's resources, so each is off, and not
+ * even loaded, until it is named.
+ */
+export const BUILT_INS: Readonly<Record<string, () => Promise<{ default: OperatorDefinition }>>> = {
+  registrar: () => import("./registrar/index.ts"),
+};
