@@ -1,0 +1,91 @@
+#!/usr/bin/env node
+import { Command, InvalidArgumentError } from "commander";
+import { flagOf, runtimeSettings, type Settings, variableOf } from "../functions/settings.ts";
+import { SetupError } from "../operator/errors.ts";
+import type { Flags } from "./load.ts";
+import { PACKAGE } from "./package.ts";
+
+// Each action imports its own code, so that no command pays for another's.
+const cli = new Command("kubeloop")
+  .description("Kubernetes controllers as stateless functions")
+  .version(PACKAGE.version)
+  .showHelpAfterError("(add --help for usage)");
+
+const ALL_SETTINGS = Object.keys(runtimeSettings.shape) as (keyof Settings)[];
+
+function withSettings(command: Command, names: readonly (keyof Settings)[]): Command {
+  for (const name of names) {
+    const field = runtimeSettings.shape[name];
+    const { def } = field as {
+      def: { defaultValue?: unknown; in?: { def: { defaultValue?: unknown } } };
+    };
+    const fallback = (def.in?.def ?? def).defaultValue ?? "";
+    const shown =
+      typeof fallback === "object" || fallback === ""
+        ? ""
+        : `. Default: ${JSON.stringify(fallback)}`;
+    command.option(
+      `${flagOf(name)} ${fallback === false ? "[true|false]" : "<value>"}`,
+      `${field.description}${shown} [${variableOf(name)}]`,
+    );
+  }
+  return command;
+}
+
+function addSetting(pair: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+  if (!name || value === undefined)
+    throw new InvalidArgumentError("Write it as operator.setting=value.");
+  return { ...earlier, [name]: value };
+}
+
+/** A command that takes an operator file, built-ins, or both. */
+function operatorCommand(
+  name: string,
+  summary: string,
+  settings: readonly (keyof Settings)[],
+): Command {
+  const command = cli
+    .command(name)
+    .description(summary)
+    .argument(
+      "[operator-file]",
+      "a TypeScript or JavaScript module whose default export is an operator",
+    );
+  return withSettings(command, settings).option(
+    "--set <operator.setting=value>",
+    "One of the operator's own settings; may be repeated",
+    addSetting,
+  );
+}
+
+operatorCommand("dev", "Run an operator on a local cluster, and reload it on save", [
+  "controllers",
+  "functions",
+  "name",
+  "concurrency",
+  "logLevel",
+])
+  .option("--dir <folder>", "Where to write the env file and the cluster's data", ".kubeloop")
+  .option("--apply <file>", "Apply this manifest once everything is ready")
+  .option("--context <name>", "Use this context of your own kubeconfig instead of a local cluster")
+  .action(async (file: string | undefined, flags: Flags & { dir: string }) =>
+    (await import("./dev.ts")).dev(file, flags),
+  );
+
+operatorCommand(
+  "run",
+  "Run an operator against an existing cluster and Redis",
+  ALL_SETTINGS,
+).action(async (file: string | undefined, flags: Flags) =>
+  (await import("./run.ts")).run(file, flags),
+);
+
+try {
+  await cli.parseAsync();
+} catch (error) {
+  console.error(error instanceof SetupError ? `kubeloop: ${error.message}` : error);
+  process.exitCode = 1;
+}
+// An operator's own timers and sockets must not keep a finished command alive.
+process.stdout.write("", () => process.exit());
