@@ -1,0 +1,37 @@
+import type { TestCluster } from "../cli/testing.ts";
+import type { Row } from "./report.ts";
+
+export interface Bench {
+  /** A cluster of this suite's own, started on first use and stopped for it afterwards. */
+  cluster(this: void): Promise<TestCluster>;
+  /** How many samples to take of each contender. */
+  rounds: number;
+  /** Runs when the suite is over, whatever happened. */
+  defer(this: void, cleanup: () => unknown): void;
+}
+
+export type Suite = (bench: Bench) => Promise<Row[]>;
+
+/** Measures the contenders in turn, round after round, so that drift in the machine hits all alike. */
+export async function interleave<T>(
+  rounds: number,
+  contenders: Record<string, () => Promise<T>>,
+): Promise<Record<string, T[]>> {
+  const samples = Object.fromEntries(
+    Object.keys(contenders).map((name): [string, T[]] => [name, []]),
+  );
+  for (let round = 0; round < rounds; round++) {
+    for (const [name, measure] of Object.entries(contenders)) samples[name]?.push(await measure());
+  }
+  return samples;
+}
+
+/** One figure out of each sample. */
+export function pluck<T>(
+  samples: Record<string, T[]>,
+  pick: (sample: T) => number,
+): Row["samples"] {
+  return Object.fromEntries(
+    Object.entries(samples).map(([name, values]) => [name, values.map(pick)]),
+  );
+}
