@@ -56,6 +56,8 @@ export function createServer(
     requestTimeout: 30_000,
     keepAliveTimeout: 120_000,
     forceCloseConnections: "idle" as const,
+    // A review that arrives during shutdown is answered, since a 503 would fail the write.
+    return503OnClosing: false,
   };
   const app = (https ? Fastify({ ...options, https }) : Fastify(options)) as FastifyInstance;
   app.removeAllContentTypeParsers();
@@ -97,4 +99,10 @@ export async function listen(
       `Cannot listen on ${host}:${port}: ${messageOf(error)}. Choose another address with --host or ${flag}.`,
     );
   }
+}
+
+/** Stops listening. The API server keeps spare connections for 90 s, so what is left is cut after `graceMs`. */
+export async function closeServer(app: FastifyInstance, graceMs: number): Promise<void> {
+  const timer = setTimeout(() => app.server.closeAllConnections(), Math.min(graceMs / 2, 5000));
+  await app.close().finally(() => clearTimeout(timer));
 }

@@ -8,7 +8,7 @@ import { startBridge } from "./bridge/bridge.ts";
 import { addEventRoutes } from "./bridge/events.ts";
 import type { Installed } from "./configure.ts";
 import { addHealthRoutes } from "./health.ts";
-import { createServer, listen } from "./http.ts";
+import { closeServer, createServer, listen } from "./http.ts";
 import { Metrics } from "./metrics.ts";
 import { permissionsOf } from "./permissions.ts";
 import { createShared, type Running } from "./runtime.ts";
@@ -98,7 +98,7 @@ export async function startHost(
     ]);
 
     const app = createServer(log, 1024 * 1024);
-    undo.push(() => app.close());
+    undo.push(() => closeServer(app, settings.shutdownGrace));
     let worker: Worker | undefined;
     metrics.watch(shared, (controller) => worker?.consumers.get(controller)?.activeCount);
     app.get("/metrics", async (_request, reply) =>

@@ -13,8 +13,15 @@ export interface Request {
   accept?: string;
   /** How long the server may stay silent. Default: 30 s. */
   timeoutMs?: number;
+  guard?: Guard;
+}
+
+/** Decides whether a write may still be sent. */
+export interface Guard {
+  /** Brings the verdict up to date, if that takes time. */
+  confirm(): Promise<void> | undefined;
   /** Called last of all before sending. It stops the request by throwing. */
-  guard?: () => void;
+  check(): void;
 }
 
 interface Connection {
@@ -138,6 +145,7 @@ export class Api {
 
   /** Uses undici's handler interface: a stream per response would double the cost of a request. */
   async #send(connection: Connection, request: Request): Promise<unknown> {
+    await request.guard?.confirm();
     let status = 0;
     let retryAfter: string | undefined;
     const text = await new Promise<string>((resolve, reject) => {
@@ -145,7 +153,7 @@ export class Api {
       connection.dispatcher.dispatch(this.#options(connection, request), {
         onRequestStart(controller) {
           try {
-            request.guard?.();
+            request.guard?.check();
           } catch (error) {
             reject(error);
             controller.abort(error as Error);

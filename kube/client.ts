@@ -4,7 +4,7 @@ import { ApiError, isApiError } from "../operator/errors.ts";
 import { isSecret } from "../operator/kinds.ts";
 import { isRecord, type KubeObject, type ObjectMeta, type ObjectRef } from "../operator/object.ts";
 import type { Resource } from "../operator/resource.ts";
-import type { Api, Request } from "./api.ts";
+import type { Api, Guard, Request } from "./api.ts";
 import { storedObject, typed } from "./list-watch.ts";
 import { homePath, metadataAs, objectPath } from "./paths.ts";
 import { absent, KubeReader } from "./reader.ts";
@@ -40,10 +40,9 @@ function withoutValues(error: unknown): never {
 /** The client that reconciles get. It is cheap: each run has its own, with its own guard. */
 export class KubeClient extends KubeReader implements Client {
   readonly #manager: string;
-  readonly #guard: (() => void) | undefined;
+  readonly #guard: Guard | undefined;
 
-  /** `guard` runs just before each write is sent, and stops it by throwing. */
-  constructor(api: Api, fieldManager: string, guard?: () => void) {
+  constructor(api: Api, fieldManager: string, guard?: Guard) {
     super(api);
     this.#manager = `?fieldManager=${fieldManager}`;
     this.#guard = guard;

@@ -20,6 +20,7 @@ function create({ url, ca }: RedisTarget, mode: RedisOptions): Redis {
     // A demoted primary still answers. Only a new connection finds its successor.
     reconnectOnError: (error: Error) => error.message.includes("READONLY"),
     keepAlive: 10_000,
+    disconnectTimeout: 100,
   };
   const [, scheme, user, secret, hosts = "", name] = SENTINEL.exec(url) ?? [];
   if (!scheme) return new Redis(url, options);

@@ -21,8 +21,7 @@ export interface ConsumerOptions {
 export class Consumer {
   readonly #options: ConsumerOptions;
   readonly #worker: Worker;
-  readonly #active = new Map<Lock, BullJob>();
-  readonly #renewing = new Set<Lock>();
+  readonly #active = new Set<Lock>();
   readonly #ticker: NodeJS.Timeout;
   /** When a job last began or ended here. */
   busyAt = Date.now();
@@ -63,7 +62,7 @@ export class Consumer {
   async stop(graceMs: number): Promise<void> {
     const timers: NodeJS.Timeout[] = [];
     const abortAll = (): void => {
-      for (const lock of this.#active.keys()) lock.abort(new Error("The worker is shutting down"));
+      for (const lock of this.#active) lock.abort(new Error("The worker is shutting down"));
     };
     // With Redis away, closing would wait for it. What is left behind stalls, and so repeats.
     const givenUp = new Promise<void>((resolve) => {
@@ -79,13 +78,20 @@ export class Consumer {
     const job = jobSchema.safeParse(bull.data);
     if (!job.success)
       throw new UnrecoverableError(`Not a kubeloop job: ${describeIssues(job.error)}`);
+    const { lockMs, connection } = this.#options;
+    const extend = async (): Promise<boolean> => {
+      // This connection would hold the command back until Redis returns, and the run with it.
+      if (connection.status !== "ready") throw new Error("Redis is unreachable");
+      return (await bull.extendLock(bull.token ?? "", lockMs)) > 0;
+    };
     // processedOn is this process's clock when it asked for the job, so it errs on the early side.
     const lock = new Lock(
       `${bull.id}.${bull.attemptsStarted}`,
       bull.processedOn ?? 0,
-      this.#options.lockMs,
+      lockMs,
+      extend,
     );
-    this.#active.set(lock, bull);
+    this.#active.add(lock);
     try {
       lock.check();
       await this.#options.handle(job.data, lock, bull.timestamp);
@@ -102,21 +108,8 @@ export class Consumer {
   }
 
   #tick(): void {
-    const now = Date.now();
-    const { lockMs } = this.#options;
-    for (const [lock, bull] of this.#active) {
-      // A run that only timed out keeps its lock while it winds down.
-      const lost = lock.reason instanceof LockLostError;
-      if (lost || now - lock.renewedAt < lockMs / 8 || this.#renewing.has(lock)) continue;
-      this.#renewing.add(lock);
-      bull
-        .extendLock(bull.token ?? "", lockMs)
-        .then((held) => {
-          if (held) lock.renewedAt = now;
-          else lock.abort(new LockLostError("Redis no longer has this run's lock"));
-        })
-        .catch((error: Error) => this.#options.onError(error))
-        .finally(() => this.#renewing.delete(lock));
+    for (const lock of this.#active) {
+      lock.renew(this.#options.lockMs / 8)?.catch((error: Error) => this.#options.onError(error));
     }
   }
 }

@@ -2,7 +2,7 @@ import type { Server } from "node:https";
 import { createSecureContext } from "node:tls";
 import { ObjectCache } from "../../kube/cache.ts";
 import { messageOf, SetupError } from "../../operator/errors.ts";
-import { createServer, listen } from "../http.ts";
+import { closeServer, createServer, listen } from "../http.ts";
 import type { Running, Runtime } from "../runtime.ts";
 import { repeat } from "../timing.ts";
 import { certificateSource, expiryOf } from "./certificates.ts";
@@ -51,7 +51,7 @@ export async function startAdmission(runtime: Runtime): Promise<Running> {
     problem: () => (expiryOf(pair.cert) < new Date() ? "its certificate has expired" : undefined),
     async stop() {
       stopping.abort();
-      await Promise.all([app.close(), reloading]);
+      await Promise.all([closeServer(app, settings.shutdownGrace), reloading]);
       cache.close();
     },
   };

@@ -48,7 +48,7 @@ export class RunContext implements Context {
     this.run = run;
     this.key = run.claim.key;
     this.cause = run.cause;
-    this.client = new KubeClient(run.runtime.api, run.controller.name, run.lock.check);
+    this.client = new KubeClient(run.runtime.api, run.controller.name, run.lock);
     this.digest = run.runtime.digest;
   }
 

@@ -99,3 +99,19 @@ export async function dumpRedis(url: string, pattern = "*") {
   ]);
   return JSON.stringify(await Promise.all(entries));
 }
+
+/** Closes a proxy, or the like, when the test ends. */
+export async function forTest<T extends { close(): unknown }>(opening: Promise<T>) {
+  const opened = await opening;
+  onTestFinished(() => void opened.close());
+  return opened;
+}
+
+/** The sum of a metric's samples whose labels contain `labels`. */
+export async function metric(url: string, name: string, labels = "") {
+  const lines = (await (await fetch(`${url}/metrics`)).text()).split("\n");
+  const samples = lines.filter(
+    (line) => new RegExp(`^${name}[{ ]`).test(line) && line.includes(labels),
+  );
+  return samples.reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
+}

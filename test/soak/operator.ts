@@ -1,0 +1,84 @@
+import { appendFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  type Context,
+  defineController,
+  defineOperator,
+  defineResource,
+  type KubeObject,
+} from "kubeloop";
+import * as z from "zod";
+
+export function itemKind(group: string) {
+  return defineResource({
+    group,
+    version: "v1",
+    kind: "Item",
+    spec: z.object({ n: z.int(), workMs: z.int().default(20) }),
+    status: z.object({ n: z.int(), release: z.string() }),
+  });
+}
+
+/** One line of the journal, which the reconciler writes itself, so that a checker need not trust kubeloop. */
+export interface Line {
+  event: "start" | "wrote" | "refused" | "cleaned" | "end";
+  run: string;
+  pid: number;
+  name: string;
+  uid: string;
+  /** For a write, when it was begun. */
+  at: number;
+  aborted: boolean;
+}
+
+let runs = 0;
+
+export default defineOperator({
+  name: "soak",
+  settings: z.object({
+    group: z.string(),
+    journal: z.string(),
+    release: z.string().default("one"),
+  }),
+  setup({ group, journal, release }) {
+    type Note = (event: Line["event"], at?: number) => void;
+    async function journalled(
+      { metadata: { name, uid } }: KubeObject,
+      ctx: Context<never>,
+      work: (note: Note) => Promise<void>,
+    ) {
+      const run = `${process.pid}.${runs++}`;
+      const note: Note = (event, at = Date.now()) =>
+        appendFileSync(
+          journal,
+          `${JSON.stringify({ event, run, pid: process.pid, name, uid, at, aborted: ctx.signal.aborted })}\n`,
+        );
+      note("start");
+      await work(note).finally(() => note("end"));
+    }
+    const items = defineController({
+      name: "item",
+      for: itemKind(group),
+      backoff: { max: "2s" },
+      // It ignores its signal on purpose: stopping its writes is the runtime's job.
+      reconcile: (item, ctx) =>
+        journalled(item, ctx, async (note) => {
+          await sleep(item.spec.workMs);
+          if (
+            item.status?.observedGeneration === item.metadata.generation &&
+            item.status?.release === release
+          )
+            return;
+          const begunAt = Date.now();
+          await ctx.status({ n: item.spec.n, release }).catch((error) => {
+            note("refused", begunAt);
+            throw error;
+          });
+          note("wrote", begunAt);
+        }),
+      finalize: (item, ctx) =>
+        journalled(item, ctx, async (note) => sleep(20).then(() => note("cleaned"))),
+    });
+    return { controllers: [items] };
+  },
+});
