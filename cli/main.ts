@@ -2,6 +2,7 @@
 import { Command, InvalidArgumentError } from "commander";
 import { flagOf, runtimeSettings, type Settings, variableOf } from "../functions/settings.ts";
 import { SetupError } from "../operator/errors.ts";
+import type { InspectFlags } from "./inspect.ts";
 import type { Flags } from "./load.ts";
 import { PACKAGE } from "./package.ts";
 
@@ -80,6 +81,48 @@ operatorCommand(
 ).action(async (file: string | undefined, flags: Flags) =>
   (await import("./run.ts")).run(file, flags),
 );
+
+/** A command that asks Redis about a running operator. */
+function inspectCommand(usage: string, summary: string): Command {
+  return withSettings(cli.command(usage).description(summary), ["redisUrl", "redisCa"])
+    .option(
+      "--name <operator[:cluster]>",
+      "Which operator, if several share the Redis [KUBELOOP_NAME]",
+    )
+    .option("--json", "Print JSON");
+}
+
+const inspect = (): Promise<typeof import("./inspect.ts")> => import("./inspect.ts");
+const NAMESPACE = ["-n, --namespace <namespace>", "The object's namespace", "default"] as const;
+
+inspectCommand("status", "Show every controller, watch and worker, and what is failing").action(
+  async (flags: InspectFlags) => (await inspect()).status(flags),
+);
+inspectCommand(
+  "why <kind/name> [name]",
+  "Explain what happened to one object or key, and what comes next",
+)
+  .option(...NAMESPACE)
+  .action(async (subject: string, name: string | undefined, flags: InspectFlags) =>
+    (await inspect()).why(subject, name, flags),
+  );
+inspectCommand("reconcile <kind/name> [name]", "Run one object or key now")
+  .option(...NAMESPACE)
+  .action(async (subject: string, name: string | undefined, flags: InspectFlags) =>
+    (await inspect()).reconcile(subject, name, flags),
+  );
+for (const [action, summary] of [
+  ["pause", "Stop running controllers, and keep collecting their changes"],
+  ["resume", "Undo pause"],
+  ["resync", "Run every key of controllers again, behind any real change"],
+] as const) {
+  inspectCommand(
+    `${action} [controllers...]`,
+    `${summary}. Name them or their kinds; default: all`,
+  ).action(async (names: string[], flags: InspectFlags) =>
+    (await inspect()).control(action, names, flags),
+  );
+}
 
 try {
   await cli.parseAsync();

@@ -134,7 +134,7 @@ export class Metrics implements Observer {
       async (name) => (await store.queues.counts(name)).waiting,
     );
     perController("kubeloop_failing_keys", "Keys whose last run failed.", (name) =>
-      store.ledger.failingCount(name),
+      store.history.failingCount(name),
     );
     perController("controller_runtime_active_workers", "Jobs running in this process.", active);
     perController(

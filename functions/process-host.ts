@@ -97,6 +97,8 @@ export async function startHost(
       needsRedis ? shared.store.check() : shared.store.ready(500).catch(() => {}),
     ]);
 
+    shared.store.logOutages(log);
+
     const app = createServer(log, 1024 * 1024);
     undo.push(() => closeServer(app, settings.shutdownGrace));
     let worker: Worker | undefined;
@@ -107,6 +109,10 @@ export async function startHost(
     let started = false;
     addHealthRoutes(app, shared, running, () => started);
     if (apis.has("bridge")) addEventRoutes(app, shared);
+    if (apis.has("dashboard")) {
+      const { addDashboard } = await import("./dashboard/dashboard.ts");
+      running.set("dashboard", await addDashboard(app, shared));
+    }
     const url = await listen(app, settings.host, settings.port, "--port");
 
     for (const [name, api] of apis) {

@@ -38,12 +38,9 @@ export function createShared(
   parts: Pick<Shared, "operator" | "settings" | "log" | "observer">,
   clusterIdentity: string,
 ): Shared {
-  const { operator, settings, log } = parts;
+  const { operator, settings } = parts;
   const target = { url: settings.redisUrl, ca: settings.redisCa };
-  const store = new Store(target, prefixFor(operator.name, clusterIdentity), (error) => {
-    if (error) log.warn(`Redis is unreachable: ${error.message || error.name}`);
-    else log.info("Redis is back");
-  });
+  const store = new Store(target, prefixFor(operator.name, clusterIdentity));
   for (const controller of operator.controllers) {
     if (controller.type === "object") store.queues.kinds.set(controller.name, controller.for.kind);
   }

@@ -42,6 +42,12 @@ function dispatcherFor({ server, tls, proxyUrl }: Credentials): Dispatcher {
     : new Pool(new URL(server).origin, { connect: tls, keepAliveTimeout: 30_000 });
 }
 
+/** The server, or something on the way, closed an idle connection just as it was reused. */
+function isStaleSocket(error: unknown): boolean {
+  const code = ((error as Error).cause as NodeJS.ErrnoException | undefined)?.code;
+  return code === "ECONNRESET" || code === "UND_ERR_SOCKET";
+}
+
 function describe({ method, path }: Request): string {
   return `${method} ${path.split("?", 1)[0]}`;
 }
@@ -58,7 +64,10 @@ export class Api {
 
   /** Sends a request and returns its JSON. Any status but 2xx throws an `ApiError`. */
   request(request: Request): Promise<unknown> {
-    return this.#authenticated((connection) => this.#send(connection, request));
+    return this.#authenticated(
+      (connection) => this.#send(connection, request),
+      request.method === "GET",
+    );
   }
 
   /** Opens a long response. It fails if the server stays silent for `timeoutMs`. */
@@ -80,12 +89,16 @@ export class Api {
     await this.#connection?.dispatcher.destroy();
   }
 
-  async #authenticated<T>(send: (connection: Connection) => Promise<T>): Promise<T> {
+  async #authenticated<T>(
+    send: (connection: Connection) => Promise<T>,
+    repeatable = false,
+  ): Promise<T> {
     const current = this.#connection;
     const used = current && Date.now() < current.refreshAt ? current : await this.#refresh(false);
     try {
       return await send(used);
     } catch (error) {
+      if (repeatable && isStaleSocket(error)) return send(used);
       if (!isApiError(error, 401)) throw error;
       const latest = this.#connection;
       return send(latest && latest !== used ? latest : await this.#refresh(true));

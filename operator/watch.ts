@@ -39,7 +39,7 @@ export type Picked<T, S> = S extends true
   ? T
   : T extends readonly (infer Item)[]
     ? Picked<Item, S>[]
-    : { [K in keyof S & keyof T]?: Picked<NonNullable<T[K]>, S[K]> };
+    : { -readonly [K in keyof S & keyof T]?: Picked<NonNullable<T[K]>, S[K]> };
 
 /** A {@link Selection} with its types erased. */
 export interface FieldTree {

@@ -114,10 +114,6 @@ export class Ledger {
     return (await this.#redis.hexists(this.#keys.book("running", controller), key)) === 1;
   }
 
-  failingCount(controller: string): Promise<number> {
-    return this.#redis.zcard(this.#keys.book("failing", controller));
-  }
-
   /** Drops the records whose time is up, in steps that keep Redis responsive. */
   async expire(controller: string): Promise<void> {
     const keys = [this.#keys.book("expiry", controller), this.#keys.book("records", controller)];

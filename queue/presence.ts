@@ -19,6 +19,8 @@ const controllerInfo = z.object({
   type: z.enum(["object", "keyed", "gate"]),
   for: storedKind.optional(),
   gate: z.string().optional(),
+  /** The keys that exist whatever the watches see. */
+  keys: z.array(z.string()).readonly(),
   watches: z.array(z.object({ id: z.string(), kind: storedKind, selector: z.string() })),
 });
 

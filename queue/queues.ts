@@ -1,7 +1,7 @@
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Cause } from "../operator/result.ts";
-import { type Job, timerId, toBullJob } from "./jobs.ts";
+import { type Job, TRIAGE_QUEUE, timerId, toBullJob } from "./jobs.ts";
 import type { Keys } from "./keys.ts";
 
 export interface QueueCounts {
@@ -108,6 +108,21 @@ export class Queues {
     ]);
     const { waiting = 0, prioritized = 0, active = 0, delayed = 0 } = counts;
     return { waiting: waiting + prioritized, running: active, delayed, due };
+  }
+
+  /** The jobs that need a worker now, or will within `withinMs`. A paused queue needs none. */
+  async backlog(names: readonly string[], withinMs = 0): Promise<Omit<QueueCounts, "delayed">> {
+    const total = { waiting: 0, running: 0, due: 0 };
+    const add = async (name: string): Promise<void> => {
+      const [counts, paused] = await Promise.all([
+        this.counts(name, withinMs),
+        this.isPaused(name),
+      ]);
+      if (paused) return;
+      for (const state of ["waiting", "running", "due"] as const) total[state] += counts[state];
+    };
+    await Promise.all([...names, TRIAGE_QUEUE].map(add));
+    return total;
   }
 
   async setLimits(name: string, { concurrency, rate }: SharedLimits): Promise<void> {

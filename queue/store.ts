@@ -1,5 +1,7 @@
 import type { Redis } from "ioredis";
 import * as z from "zod";
+import type { Logger } from "../operator/context.ts";
+import { messageOf } from "../operator/errors.ts";
 import type { Cell, RateLimit, SharedState } from "../operator/state.ts";
 import { type CellOptions, openCell } from "./cells.ts";
 import {
@@ -12,6 +14,7 @@ import {
 } from "./connection.ts";
 import { Consumer, type ConsumerOptions } from "./consumer.ts";
 import { type GateRecord, gateRecord, type StoredKind, storedKind } from "./gates.ts";
+import { History } from "./history.ts";
 import { Keys } from "./keys.ts";
 import { Ledger } from "./ledger.ts";
 import { Presence } from "./presence.ts";
@@ -39,6 +42,7 @@ export class Store {
   readonly keys: Keys;
   readonly queues: Queues;
   readonly ledger: Ledger;
+  readonly history: History;
   readonly presence: Presence;
   /** For this folder's modules. */
   readonly redis: Redis;
@@ -46,22 +50,31 @@ export class Store {
   #patient: Redis | undefined;
   #replicationId: string | undefined;
 
-  /** Starts connecting, and does not wait. `onChange` hears of each outage once, and of its end. */
-  constructor(target: RedisTarget, prefix: string, onChange?: (error: Error | undefined) => void) {
+  /** Starts connecting, and does not wait. */
+  constructor(target: RedisTarget, prefix: string) {
     this.#target = target;
     this.redis = promptConnection(target).setMaxListeners(MAX_LISTENERS);
     this.keys = new Keys(prefix);
     this.queues = new Queues(this.redis, this.keys);
     this.ledger = new Ledger(this.redis, this.keys);
+    this.history = new History(this.redis, this.keys);
     this.presence = new Presence(this.redis, this.keys);
+    // Each command reports its own failure.
+    this.redis.on("error", () => {});
+    this.redis.on("ready", () => {
+      this.#replicationId = undefined;
+    });
+  }
+
+  /** From here on, logs each outage once, and its end. */
+  logOutages(log: Logger): void {
     let down = false;
     this.redis.on("error", (error) => {
-      if (!down) onChange?.(error);
+      if (!down) log.warn(`Redis is unreachable: ${messageOf(error)}`);
       down = true;
     });
     this.redis.on("ready", () => {
-      this.#replicationId = undefined;
-      if (down) onChange?.(undefined);
+      if (down) log.info("Redis is back");
       down = false;
     });
   }
@@ -150,6 +163,10 @@ export class Store {
     lifetimeMs: number,
   ): Promise<boolean> {
     return (await this.redis.set(this.keys.brief(family, id), "", "PX", lifetimeMs, "NX")) !== null;
+  }
+
+  async unmark(family: "invoked", id: string): Promise<void> {
+    await this.redis.del(this.keys.brief(family, id));
   }
 
   async isMarked(family: "made", id: string): Promise<boolean> {

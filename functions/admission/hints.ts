@@ -4,7 +4,12 @@ import { isSecret } from "../../operator/kinds.ts";
 import { CONTROLLER_LABEL, keyOf } from "../../operator/object.ts";
 import { ownersOf } from "../../operator/predicates.ts";
 import { qualifiedName } from "../../operator/resource.ts";
-import { type AdmissionRequest, ruleFor, type Webhook } from "../../operator/webhook.ts";
+import {
+  type AdmissionRequest,
+  type LabelSelector,
+  ruleFor,
+  type Webhook,
+} from "../../operator/webhook.ts";
 import type { JobOf } from "../../queue/jobs.ts";
 import { planWatches, type WatchPlan } from "../watches.ts";
 
@@ -25,15 +30,12 @@ function hintsFor(plans: readonly WatchPlan[], request: AdmissionRequest): JobOf
   const { name, namespace, uid, ownerReferences: owners = [] } = metadata;
   const relevant = plans.filter((plan) => {
     const { kind, selector } = plan.source;
-    const labelled = [object, oldObject].some(
-      (side) => side?.metadata.labels?.[CONTROLLER_LABEL] === plan.controller.name,
-    );
+
     return (
       kind.group === resource.group &&
       kind.plural === resource.resource &&
       (selector.namespace ?? namespace) === namespace &&
-      (selector.fieldSelector?.["metadata.name"] ?? name) === name &&
-      (labelled || !isOwned(plan))
+      (selector.fieldSelector?.["metadata.name"] ?? name) === name
     );
   });
   if (relevant.length === 0 || isDeepStrictEqual(object, oldObject)) return [];
@@ -58,37 +60,42 @@ function hintsFor(plans: readonly WatchPlan[], request: AdmissionRequest): JobOf
   }));
 }
 
-/** Hints are asked for custom kinds, and for owned objects by their label. Never for Secrets. */
-export function hintWebhooks(operator: Operator): HintWebhook[] {
-  const plans = operator.controllers
-    .flatMap((controller) => planWatches(controller))
-    .filter(({ source }) => !isSecret(source.kind));
-  const owned = plans.filter(isOwned);
-  const owners = [...new Set(owned.map(({ controller }) => controller.name))];
-  const groups = [
+function hintWebhook(
+  name: string,
+  plans: WatchPlan[],
+  objectSelector?: LabelSelector,
+): HintWebhook[] {
+  if (plans.length === 0) return [];
+  const kinds = new Map(plans.map(({ source: { kind } }) => [qualifiedName(kind), kind]));
+  return [
     {
-      name: "kubeloop-hints",
-      covered: plans.filter((plan) => plan.source.kind.custom && !isOwned(plan)),
-    },
-    {
-      name: "kubeloop-owned-hints",
-      covered: owned,
-      objectSelector: {
-        matchExpressions: [{ key: CONTROLLER_LABEL, operator: "In" as const, values: owners }],
-      },
+      name,
+      type: "validating",
+      failurePolicy: "Ignore",
+      timeoutSeconds: 2,
+      objectSelector,
+      rules: [...kinds.values()].map((kind) => ruleFor(kind, ["CREATE", "UPDATE", "DELETE"])),
+      hints: (request) => hintsFor(plans, request),
     },
   ];
-  return groups
-    .filter(({ covered }) => covered.length > 0)
-    .map(({ covered, ...registration }) => {
-      const kinds = new Map(covered.map(({ source: { kind } }) => [qualifiedName(kind), kind]));
-      return {
-        ...registration,
-        type: "validating",
-        failurePolicy: "Ignore",
-        timeoutSeconds: 2,
-        rules: [...kinds.values()].map((kind) => ruleFor(kind, ["CREATE", "UPDATE", "DELETE"])),
-        hints: (request) => hintsFor(covered, request),
-      };
-    });
+}
+
+/**
+ * Each controller asks for hints on the custom kinds that it watches, and on its owned objects by
+ * their label. Never on Secrets. The dot in these names keeps them apart from an author's.
+ */
+export function hintWebhooks(operator: Operator): HintWebhook[] {
+  return operator.controllers.flatMap((controller) => {
+    const { name } = controller;
+    const plans = planWatches(controller).filter(({ source }) => !isSecret(source.kind));
+    return [
+      ...hintWebhook(
+        `${name}.hints`,
+        plans.filter((plan) => plan.source.kind.custom && !isOwned(plan)),
+      ),
+      ...hintWebhook(`${name}.owned`, plans.filter(isOwned), {
+        matchLabels: { [CONTROLLER_LABEL]: name },
+      }),
+    ];
+  });
 }

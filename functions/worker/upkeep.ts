@@ -14,6 +14,7 @@ async function describe(runtime: Runtime, controller: Controller): Promise<Contr
     type: controller.type,
     for: controller.type === "object" ? storedKind.parse(controller.for) : undefined,
     gate: controller.gate?.gate.name,
+    keys: controller.type === "object" ? [] : (controller.keys ?? []),
     watches: (await watchesOf(runtime, controller)).map(({ id, source, selector }) => ({
       id,
       selector,

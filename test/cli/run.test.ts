@@ -40,9 +40,9 @@ test.each([
   ],
   [[...REGISTRAR, "--set", "registrar.garden=x"], {}, /There is no setting "registrar.garden"/],
   [REGISTRAR, {}, /There is no kubeconfig at \/nonexistent/],
-])("run %j with %j gives one clear message", (args, env, message) =>
-  expectRefusal(args, env, message),
-);
+])("run %j with %j gives one clear message", async (args, env, message) => {
+  await expectRefusal(args, env, message);
+});
 
 test("a file that is not an operator is named", async () => {
   const file = join(await scratch(), "wrong.ts");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { installCrds } from "../../cli/cluster/install.ts";
+
 import { Garden } from "../../controllers/registrar/garden.ts";
 import { PROTECTION } from "../../controllers/registrar/garden-reference.ts";
 import registrar from "../../controllers/registrar/index.ts";
@@ -9,12 +9,13 @@ import { VerticalPodAutoscaler as Vpa } from "../../controllers/registrar/vpa-ev
 import {
   ConfigMap,
   CustomResourceDefinition,
+  crdOf,
   defineResource,
   Event,
   type Resource,
   Secret,
 } from "../../operator/index.ts";
-import { decodeRecord } from "../../queue/records.ts";
+
 import {
   forTest,
   ownValkey,
@@ -34,10 +35,12 @@ const GARDEN = { name: "local" };
 const VPA = "vpa-eviction-requirements";
 
 /** The real CRDs belong to other projects. These take any spec. */
-function installLoosely({ group, version, kind, scope }: Resource) {
-  return installCrds(client, {
-    resources: [defineResource({ group, version, kind, scope, spec: z.looseObject({}) })],
-  });
+async function installLoosely({ group, version, kind, scope }: Resource) {
+  const loose = defineResource({ group, version, kind, scope, spec: z.looseObject({}) });
+  const crd = crdOf(loose);
+  crd.metadata.annotations = { "api-approved.kubernetes.io": "unapproved, for tests" };
+  await cluster.apply([crd]);
+  await waitFor(() => client.list(loose));
 }
 
 async function start(runtime: Record<string, unknown> = {}, existing?: string) {
@@ -68,7 +71,7 @@ async function start(runtime: Record<string, unknown> = {}, existing?: string) {
         { what: `${member} to be ${state}` },
       ),
     lastRun: async (controller: string, key: string) =>
-      decodeRecord(await store.redis.hget(store.keys.book("records", controller), key))?.runs[0],
+      (await store.history.runs(controller, key))[0],
     protects: (...names: string[]) =>
       waitFor(async () => {
         const all = [

@@ -94,7 +94,7 @@ test("admission is not a commit: dry runs, no-ops, refused writes and forged rev
     spec: { note: "a forged body" },
   };
   expect(
-    (await postReview(operator, "/webhooks/kubeloop-hints", reviewOf(Thing, forged))).status,
+    (await postReview(operator, "/webhooks/thing.hints", reviewOf(Thing, forged))).status,
   ).toBe(200);
   expect(await dumpRedis(s.redisUrl, `*:${s.name}:*`)).not.toContain("a forged body");
   await store.queues.setPaused(TRIAGE_QUEUE, false);
@@ -186,7 +186,7 @@ test("admission starts without Redis, answers while it is silent, and hints agai
   link.silence();
   const review = reviewOf(Thing, { metadata: { ...s.ref("b"), uid: "u" } });
   const answered = await Promise.race([
-    postReview(admission, "/webhooks/kubeloop-hints", review),
+    postReview(admission, "/webhooks/thing.hints", review),
     once(AbortSignal.timeout(4000), "abort"),
   ]);
   expect(answered).toMatchObject({ body: { response: { allowed: true } } });

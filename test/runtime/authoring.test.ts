@@ -292,7 +292,7 @@ test("a watch cannot declare a Secret's values", () => {
     { metadata: true },
     { metadata: { annotations: true } },
   ] as const) {
-    expect(() => watch(Secret, { fields, map: () => "x" })).toThrow(
+    expect(() => watch(Secret, { fields: fields as never, map: () => "x" })).toThrow(
       "declared fields are stored in Redis",
     );
   }

@@ -116,10 +116,7 @@ test("types flow from the schemas", () => {
       watch(Pod, {
         fields: { spec: { nodeName: true } },
         map: (pod) => (
-          expectTypeOf(pod.fields).toEqualTypeOf<{
-            readonly spec?: { readonly nodeName?: string };
-          }>(),
-          pod.name
+          expectTypeOf(pod.fields.spec?.nodeName).toEqualTypeOf<string | undefined>(), pod.name
         ),
       }),
     ],

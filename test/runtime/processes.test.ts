@@ -104,7 +104,7 @@ test("a worker frozen past its lock is aborted on thaw, and its write is refused
     { event: "end" },
   ]);
   expect((await items())[0]?.status?.n).toBe(2);
-  expect(await (await storeOf(cluster, name)).ledger.failingCount("item")).toBe(0);
+  expect(await (await storeOf(cluster, name)).history.failingCount("item")).toBe(0);
 });
 
 test("on SIGTERM a worker finishes its run and exits with 0; once the old build has gone, the new one reaches every object", async () => {

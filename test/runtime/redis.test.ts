@@ -39,7 +39,9 @@ test("emptied, restarted or full, Redis is rebuilt with no restart, and health s
   const keyed = defineKeyedController({
     name: "keyed",
     keys: ["only"],
-    reconcile: () => void fixed++,
+    reconcile: () => {
+      fixed++;
+    },
   });
   const s = await stage(cluster, Thing, { concurrency: 3 }, { controllers: [keyed] });
   const { url } = await s.start({ ...RUNTIME, redisUrl: valkey.url });

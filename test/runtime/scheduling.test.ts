@@ -8,7 +8,7 @@ import {
   requeueAfter,
   TerminalError,
 } from "../../operator/index.ts";
-import { decodeRecord } from "../../queue/records.ts";
+
 import { sharedCluster, waitFor } from "../support/cluster.ts";
 import { BRISK, latch, NO_ADMISSION, stage, thingKind } from "../support/things.ts";
 
@@ -17,9 +17,7 @@ const Thing = thingKind();
 
 async function historyOf(s: Awaited<ReturnType<typeof stage>>, name: string) {
   const store = await s.store();
-  return async () =>
-    decodeRecord(await store.redis.hget(store.keys.book("records", "thing"), s.key(name)))?.runs ??
-    [];
+  return () => store.history.runs("thing", s.key(name));
 }
 
 test("100 edits during a run collapse into one more run, which sees the last", async () => {

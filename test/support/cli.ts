@@ -44,7 +44,10 @@ export async function startDev(args: string[], cli = CLI, cwd?: string) {
     cwd,
   });
   const exited = once(child, "exit");
-  onTestFinished(async () => void (await (child.kill("SIGTERM"), exited)));
+  onTestFinished(async () => {
+    child.kill("SIGTERM");
+    await exited;
+  });
   let output = "";
   for (const stream of [child.stdout, child.stderr])
     stream.on("data", (chunk) => (output += chunk));

@@ -1,0 +1,195 @@
+import {
+  type Control,
+  control as act,
+  DONE_WORDS,
+  reconcileNow,
+} from "../functions/dashboard/actions.ts";
+import { overviewOf, stateWords } from "../functions/dashboard/overview.ts";
+import { type Timeline, timelineOf } from "../functions/dashboard/timeline.ts";
+import { CAUSE_WORDS, OUTCOME_WORDS, relative, span } from "../functions/dashboard/words.ts";
+import { readSettings, runtimeSettings } from "../functions/settings.ts";
+import { SetupError } from "../operator/errors.ts";
+import { keyOf, refOf } from "../operator/object.ts";
+import { findStore } from "../queue/find.ts";
+import type { Store } from "../queue/store.ts";
+import { controllersFor, findSubject, type Subject } from "./subjects.ts";
+import { formatTable, printable } from "./table.ts";
+
+export interface InspectFlags extends Record<string, unknown> {
+  name?: string;
+  namespace?: string;
+  json?: boolean;
+}
+
+/** Runs a command against Redis, and prints its facts as JSON or its text. */
+async function answer(
+  flags: InspectFlags,
+  command: (store: Store) => Promise<[facts: unknown, text: string[]]>,
+): Promise<void> {
+  const { redisUrl: url, redisCa: ca } = readSettings(
+    runtimeSettings.pick({ redisUrl: true, redisCa: true }),
+    flags,
+    process.env,
+  );
+  const store = await findStore({ url, ca }, flags.name ?? process.env.KUBELOOP_NAME);
+  const [facts, text] = await command(store).finally(() => store.close());
+  console.log(flags.json ? JSON.stringify(facts, null, 2) : text.filter(Boolean).join("\n\n"));
+}
+
+export function status(flags: InspectFlags): Promise<void> {
+  return answer(flags, async (store) => {
+    const overview = await overviewOf(store);
+    const { controllers, workers, failing } = overview;
+    const watches = controllers.flatMap(({ name, watches: own }) =>
+      own.map((watch) => ({ name, ...watch })),
+    );
+    const text = [
+      formatTable(controllers, {
+        CONTROLLER: (c) => c.name,
+        KIND: (c) => c.kind,
+        WAITING: (c) => c.waiting,
+        RUNNING: (c) => c.running,
+        DELAYED: (c) => c.delayed,
+        FAILING: (c) => c.failing,
+        STATE: stateWords,
+      }),
+      watches.length > 0
+        ? formatTable(watches, {
+            WATCH: (w) => `${w.kind} ${w.selector}`,
+            CONTROLLER: (w) => w.name,
+            OBJECTS: (w) => w.objects,
+            CONTACT: (w) => (w.contactAt ? relative(w.contactAt) : undefined),
+            HOLDER: (w) => w.problem ?? w.holder ?? "no bridge",
+          })
+        : "",
+      workers.length > 0
+        ? formatTable(workers, {
+            WORKER: (w) => w.id,
+            BUILD: (w) => w.build,
+            STARTED: (w) => relative(w.startedAt),
+            JOBS: (w) => w.running,
+          })
+        : "No worker is alive.",
+      failing.length > 0
+        ? formatTable(failing, {
+            "LATEST FAILURES": (f) => `${f.controller}/${f.key}`,
+            FAILURES: (f) => f.last?.failures,
+            ERROR: (f) => f.last?.error?.slice(0, 120),
+          })
+        : "",
+    ];
+    return [overview, text];
+  });
+}
+
+/** Accepts `kind/name` and `kind name`, as kubectl does. */
+async function subjectOf(
+  store: Store,
+  first: string,
+  second: string | undefined,
+  { namespace = "default" }: InspectFlags,
+): Promise<Subject> {
+  const { namespace: typed, name } =
+    second === undefined ? refOf(first) : { namespace: first, name: second };
+  if (!typed || !name)
+    throw new SetupError(
+      `Name one object as kind/name, or one key as controller/key. "${first}" has no name.`,
+    );
+  const subject = await findSubject(store, typed, name, namespace);
+  if (subject.keys.length > 0 || !subject.object) return subject;
+  const { kind, ref } = subject.object;
+  throw new SetupError(
+    `${kind.kind} ${keyOf(ref)} wakes no controller. Check its name and -n, and that its labels are those that \`kubeloop status\` shows for the watch.`,
+  );
+}
+
+function describe({ controller, kind, key, summary, error, obstacles, runs }: Timeline): string[] {
+  const head = [
+    `${kind ?? "Key"} ${key}, controller ${controller}`,
+    summary,
+    ...(error ? [`Error: ${error}`] : []),
+    ...obstacles,
+  ];
+  const table = formatTable(runs, {
+    STARTED: (run) => relative(run.startedAt),
+    "WOKEN BY": (run) => CAUSE_WORDS[run.cause],
+    TOOK: (run) => span(run.durationMs),
+    OUTCOME: (run) => OUTCOME_WORDS[run.outcome],
+    FAILURES: (run) => run.failures,
+    WORKER: (run) => run.worker,
+    ERROR: (run) => run.error?.slice(0, 80),
+  });
+  return [head.map(printable).join("\n"), runs.length > 0 ? table : ""];
+}
+
+/** When a key has no history, the usual cause is the wrong namespace. */
+async function elsewhere(store: Store, { controller, key, state }: Timeline): Promise<string> {
+  if (state !== "unknown") return "";
+  const similar = await store.history.searchKeys(controller, refOf(key).name, 5);
+  return similar.length > 0
+    ? printable(
+        `These have run: ${similar.map((match) => match.key).join(", ")}. Choose a namespace with -n.`,
+      )
+    : "";
+}
+
+export function why(first: string, second: string | undefined, flags: InspectFlags): Promise<void> {
+  return answer(flags, async (store) => {
+    const { keys, object } = await subjectOf(store, first, second, flags);
+    const timelines = await Promise.all(keys.map(({ info, key }) => timelineOf(store, info, key)));
+    // Many objects share such a key, so only the object's own status can tell how it fared.
+    const shared =
+      object?.kind.group.includes(".") && keys.some(({ info }) => info.type === "keyed");
+    const own =
+      object && shared
+        ? await (await import("./own-status.ts")).ownStatus(store, object.kind, object.ref)
+        : undefined;
+    const lead =
+      object &&
+      `${object.kind.kind} ${keyOf(object.ref)} is handled through ${timelines.length > 1 ? "these keys" : "this key"}.`;
+    const hints = await Promise.all(timelines.map((timeline) => elsewhere(store, timeline)));
+    if (timelines.every(({ state }) => state === "unknown")) process.exitCode = 1;
+    const ownLine = own === undefined ? "" : `Its own status: ${printable(JSON.stringify(own))}`;
+    return [
+      { status: own, keys: timelines },
+      [printable(lead ?? ""), ownLine, ...timelines.flatMap(describe), ...hints],
+    ];
+  });
+}
+
+export function reconcile(
+  first: string,
+  second: string | undefined,
+  flags: InspectFlags,
+): Promise<void> {
+  return answer(flags, async (store) => {
+    const { keys } = await subjectOf(store, first, second, flags);
+    const lines = keys.map(async ({ info, key }) => {
+      const before = await timelineOf(store, info, key);
+      await reconcileNow(store, info.name, key);
+      const unseen =
+        before.state === "unknown"
+          ? ["It has never run, so check its name.", await elsewhere(store, before)]
+          : [];
+      return [`${DONE_WORDS.reconcile} ${key} in ${info.name}.`, ...unseen, ...before.obstacles]
+        .filter(Boolean)
+        .map(printable)
+        .join("\n");
+    });
+    return [
+      { done: "reconcile", keys: keys.map(({ info, key }) => ({ controller: info.name, key })) },
+      await Promise.all(lines),
+    ];
+  });
+}
+
+export function control(action: Control, typed: string[], flags: InspectFlags): Promise<void> {
+  return answer(flags, async (store) => {
+    const catalog = await store.presence.catalog();
+    const chosen =
+      typed.length > 0 ? typed.flatMap((name) => controllersFor(catalog, name)) : catalog;
+    const controllers = [...new Set(chosen.map(({ name }) => name))];
+    await Promise.all(controllers.map((name) => act(store, action, name)));
+    return [{ done: action, controllers }, [`${DONE_WORDS[action]} ${controllers.join(", ")}.`]];
+  });
+}
