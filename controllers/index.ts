@@ -5,5 +5,6 @@ import type { OperatorDefinition } from "../operator/index.ts";
  * even loaded, until it is named.
  */
 export const BUILT_INS: Readonly<Record<string, () => Promise<{ default: OperatorDefinition }>>> = {
+  "app-configuration": () => import("./app-configuration/index.ts"),
   registrar: () => import("./registrar/index.ts"),
 };

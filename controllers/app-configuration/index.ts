@@ -1,0 +1,52 @@
+import { isDeepStrictEqual } from "node:util";
+import {
+  admit,
+  allow,
+  ConfigMap,
+  defineController,
+  defineOperator,
+  deny,
+  Secret,
+  ServiceAccount,
+  validate,
+} from "../../operator/index.ts";
+import { Provider } from "./provider.ts";
+import { refusalOf } from "./rules.ts";
+import { settings } from "./settings.ts";
+import { state } from "./state.ts";
+
+export default defineOperator({
+  name: "app-configuration",
+  settings,
+  setup: (installation) => ({
+    controllers: [
+      defineController({
+        name: "app-configuration",
+        for: Provider,
+        owns: [ConfigMap, Secret],
+        state,
+        // Each attempt may read the whole store, which has a request quota.
+        backoff: { base: "1s", max: "30s" },
+        rbac: installation.workloadIdentity
+          ? [
+              allow(ServiceAccount, ["get"]),
+              allow(ServiceAccount, ["create"], { subresource: "token" }),
+            ]
+          : [],
+        async reconcile(provider, ctx) {
+          // Only workers get this far, so only they load the Azure SDKs.
+          const { reconcile } = await import("./reconcile.ts");
+          return reconcile(provider, ctx, installation);
+        },
+      }),
+    ],
+    webhooks: [
+      validate(Provider, (provider, { object, oldObject }) => {
+        // A stored spec that today's settings refuse must not block edits to labels or finalizers.
+        if (oldObject && isDeepStrictEqual(object?.spec, oldObject.spec)) return admit();
+        const refusal = refusalOf(provider, installation);
+        return refusal ? deny(refusal) : admit();
+      }),
+    ],
+  }),
+});

@@ -1,0 +1,160 @@
+import {
+  ConfigMap,
+  type KubeObject,
+  keyOf,
+  LAST_APPLIED,
+  OwnershipError,
+  type Resource,
+  Secret,
+} from "../../operator/index.ts";
+import { quote, SyncError } from "./errors.ts";
+import { sorted } from "./json.ts";
+import { DATA_KEY_RULE, isDataKey } from "./names.ts";
+import type { Run, Synced } from "./state.ts";
+
+type Written = Synced["targets"][number];
+
+/** A ConfigMap or Secret as it should be. A Secret's `data` is in base64. */
+export interface Target extends Pick<Written, "kind" | "name"> {
+  type?: string;
+  data: Record<string, string>;
+}
+
+interface Stored extends KubeObject {
+  type?: string;
+  immutable?: boolean;
+  data?: Record<string, string>;
+  binaryData?: Record<string, string>;
+}
+
+const KINDS: Record<Target["kind"], Resource<Stored>> = { ConfigMap, Secret };
+const WRITTEN_AT = "azconfig.io/LastReconcileTime";
+const MAX_BYTES = 1024 * 1024;
+
+/** A time as Kubernetes writes it. */
+export function timestamp(epochMs: number): string {
+  return new Date(epochMs).toISOString().replace(/\.\d+Z$/, "Z");
+}
+
+/** Refuses what the API server would, but before any target is written, and naming the key. */
+function check({ kind, name, data }: Target): void {
+  let bytes = 0;
+  for (const [key, value] of Object.entries(data)) {
+    if (!isDataKey(key)) {
+      const field = kind === "Secret" ? "secret.target.secretData" : "target.configMapData";
+      throw new SyncError(
+        `The key ${quote(key)} cannot go in ${kind} ${name}, which allows ${DATA_KEY_RULE}. Set spec.${field}.type to json, yaml or properties, or rename the key.`,
+      );
+    }
+    bytes += key.length + Buffer.byteLength(value, kind === "Secret" ? "base64" : "utf8");
+  }
+  if (bytes > MAX_BYTES) {
+    throw new SyncError(
+      `${kind} ${name} would hold ${bytes} bytes, and the limit is ${MAX_BYTES} (1 MiB). Narrow the selectors, or split them among several providers.`,
+    );
+  }
+}
+
+/** The ConfigMap and Secrets of one provider, each read at most once a run. */
+export class Targets {
+  readonly #run: Run;
+  readonly #saved: readonly Written[];
+  readonly #live = new Map<string, Stored | undefined>();
+
+  constructor(run: Run) {
+    this.#run = run;
+    this.#saved = run.state.synced?.targets ?? [];
+  }
+
+  /** @throws OwnershipError if the name is taken by an object that the provider does not own. */
+  async live(kind: Target["kind"], name: string): Promise<Stored | undefined> {
+    const live = await this.#read(kind, name);
+    if (!live || this.#isOurs(live)) return live;
+    throw new OwnershipError(
+      `${kind} ${keyOf(live.metadata)} exists and is not owned by this provider, so it was left alone. Delete it, or use another name.`,
+    );
+  }
+
+  /** True when every target still holds what was last written to it. */
+  async intact(): Promise<boolean> {
+    for (const { kind, name, version, content } of this.#saved) {
+      const live = await this.#read(kind, name);
+      if (!live || !this.#isOurs(live)) return false;
+      if (live.metadata.resourceVersion !== version && this.#digest(live) !== content) return false;
+    }
+    return true;
+  }
+
+  /** Checks every target, and only then writes those that differ. */
+  async write(targets: readonly Target[]): Promise<Written[]> {
+    for (const target of targets) {
+      check(target);
+      await this.live(target.kind, target.name);
+    }
+    const written: Written[] = [];
+    for (const target of targets) written.push(await this.#write(target));
+    return written;
+  }
+
+  /** Deletes what the provider owns beyond `wanted`. */
+  prune(wanted: readonly Written[]): Promise<void> {
+    return this.#run.ctx.prune((object) =>
+      wanted.some(({ kind, name }) => kind === object.kind && name === object.metadata.name),
+    );
+  }
+
+  async #write(target: Target): Promise<Written> {
+    const { ctx, provider, startedAt } = this.#run;
+    const { kind, name, ...body } = target;
+    const { labels, annotations: { [LAST_APPLIED]: _own, ...annotations } = {} } =
+      provider.metadata;
+    const metadata = ctx.digest(JSON.stringify([labels, annotations]));
+    const live = await this.#read(kind, name);
+    const saved = this.#saved.find((entry) => entry.kind === kind && entry.name === name);
+    const same = live && this.#digest(live) === this.#digest(body);
+    if (same && saved?.version === live.metadata.resourceVersion && saved.metadata === metadata)
+      return saved;
+
+    // The API server would refuse the update, for good.
+    if (live && !same && (live.immutable || live.type !== body.type))
+      await ctx.client.delete(KINDS[kind], live);
+    annotations[WRITTEN_AT] =
+      (same && live.metadata.annotations?.[WRITTEN_AT]) || timestamp(startedAt);
+    const stored = await ctx.own(
+      KINDS[kind],
+      { metadata: { name, labels, annotations }, ...body },
+      { exact: ["data", "binaryData"] },
+    );
+    const version = stored.metadata.resourceVersion;
+    return { kind, name, version, content: this.#digest(stored), metadata };
+  }
+
+  async #read(kind: Target["kind"], name: string): Promise<Stored | undefined> {
+    const { ctx, provider } = this.#run;
+    const { namespace } = provider.metadata;
+    const id = `${kind}/${name}`;
+    if (!this.#live.has(id))
+      this.#live.set(id, await ctx.client.get(KINDS[kind], { namespace, name }));
+    return this.#live.get(id);
+  }
+
+  #isOurs({ metadata }: KubeObject): boolean {
+    const {
+      apiVersion,
+      kind,
+      metadata: { name, uid },
+    } = this.#run.provider;
+    return (metadata.ownerReferences ?? []).some(
+      (owner) =>
+        owner.uid === uid &&
+        owner.name === name &&
+        owner.kind === kind &&
+        owner.apiVersion === apiVersion,
+    );
+  }
+
+  #digest({ type, data = {}, binaryData = {} }: Omit<Stored, keyof KubeObject>): string {
+    const maps = [data, binaryData].map((map) => sorted(Object.entries(map)));
+    return this.#run.ctx.digest(JSON.stringify([type, maps]));
+  }
+}
