@@ -1,0 +1,4 @@
+import { describeOperator } from "./cases/index.ts";
+import { World } from "./world.ts";
+
+describeOperator(new World());
