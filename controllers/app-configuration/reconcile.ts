@@ -72,10 +72,14 @@ export async function reconcile(
   const inputs = ctx.digest(JSON.stringify([generation, annotations]));
   const state = (await ctx.state.get()) ?? {};
   const run: Run = { provider, ctx, settings, inputs, startedAt, state };
+  const before = JSON.stringify(state);
+  const save = async (): Promise<void> => {
+    if (JSON.stringify(state) !== before) await ctx.state.set(state);
+  };
   let outcome: Outcome;
   try {
     // A failure leaves `state.synced` alone, but has news about the endpoints.
-    outcome = await sync(run).finally(() => ctx.state.set(state));
+    outcome = await sync(run).finally(save);
   } catch (error) {
     ctx.signal.throwIfAborted();
     throw await failed(run, error);
