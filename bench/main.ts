@@ -6,6 +6,7 @@ import type { Suite } from "./suite.ts";
 
 const SUITES: Record<string, () => Promise<{ default: Suite }>> = {
   admission: () => import("./admission.ts"),
+  "app-configuration": () => import("./app-configuration.ts"),
 };
 
 const command = new Command("npm run bench --")
