@@ -84,6 +84,7 @@ async function round(
   action?: () => Promise<void>,
 ): Promise<Row> {
   const before = await targetWrites(rig.cluster);
+  if (before < PROVIDERS) throw new Error("The API server's metrics do not show the first writes.");
   store.calls.length = 0;
   await action?.();
   const askers = () => new Set(store.calls.map(({ url }) => url.searchParams.get("key"))).size;

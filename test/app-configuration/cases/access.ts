@@ -100,7 +100,7 @@ export function access(world: World) {
     expect(site.store.take()).toEqual(["304 /kv"]);
   });
 
-  test("F16: a failure gives its cause, and no secret reaches Redis, logs, Events or status", async () => {
+  test("F16: a failure gives its cause, and no secret reaches Redis, logs, Events, status or the dashboard", async () => {
     const site = await world.site();
     const [value, broken, wrong, clientSecret] = ["value", "broken", "wrong", "client"].map(
       unique,
@@ -144,7 +144,15 @@ export function access(world: World) {
     await waitFor(() => world.logs.includes("is refused: expected Endpoint="));
     const redis = await dumpRedis(world.cluster.address.redisUrl, `*${world.name}*`);
     expect(redis).toContain(`${site.vault.url}/secrets/pw`);
-    const visible = [redis, world.logs, JSON.stringify([events, statuses])].join();
+    const paths = ["/", "/failing", `/key?controller=app-configuration&key=${site.key}`];
+    const pages = await Promise.all(
+      ["text/html", "application/json"].flatMap((accept) => {
+        const headers = { accept, authorization: `Bearer ${world.installation.runtime.token}` };
+        return paths.map(async (path) => (await fetch(world.url + path, { headers })).text());
+      }),
+    );
+    expect(pages.at(-1)).toContain("AADSTS7000215");
+    const visible = [redis, world.logs, ...pages, JSON.stringify([events, statuses])].join();
     const secrets = [value, broken, wrong, clientSecret, site.store.secret, key.split("\n")[1]!];
     const all = [...secrets, ...secrets.map(btoa), ...world.azure.identity.tokens.keys()];
     expect(all.filter((secret) => visible.includes(secret))).toEqual([]);
