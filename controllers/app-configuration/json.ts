@@ -1,4 +1,4 @@
-import { visit } from "jsonc-parser";
+import { parse, type ValueNode } from "@humanwhocodes/momoa";
 import { quote, SyncError } from "./errors.ts";
 
 /** A number as it was written, so that no digit is lost. */
@@ -29,37 +29,29 @@ export function sorted<T>(entries: Iterable<[string, T]>): [string, T][] {
 
 /** Parses the value of the setting `key`, comments allowed. `undefined` when it is not JSON. */
 export function parseJson(text: string, key: string, maxDepth = MAX_DEPTH): Json | undefined {
-  const result: Json[] = [];
-  const open: (Json[] | JsonObject)[] = [result];
-  let property = "";
-  const add = (value: Json): void => {
-    const parent = open.at(-1);
-    if (parent instanceof Map) parent.set(property, value);
-    else parent?.push(value);
+  const convert = (node: ValueNode, depth: number): Json => {
+    if (node.type === "String" || node.type === "Boolean") return node.value;
+    if (node.type === "Number")
+      return new NumberText(text.slice(node.loc.start.offset, node.loc.end.offset));
+    if (node.type !== "Array" && node.type !== "Object") return null;
+    if (depth > maxDepth) throw tooDeep(key);
+    if (node.type === "Array") return node.elements.map(({ value }) => convert(value, depth + 1));
+    return new Map(
+      node.members.map(({ name, value }) => [
+        name.type === "String" ? name.value : name.name,
+        convert(value, depth + 1),
+      ]),
+    );
   };
-  const begin = (container: Json[] | JsonObject): void => {
-    if (open.length > maxDepth) throw tooDeep(key);
-    add(container);
-    open.push(container);
-  };
+  let root: ValueNode;
   try {
-    visit(text, {
-      onObjectBegin: () => begin(new Map()),
-      onArrayBegin: () => begin([]),
-      onObjectEnd: () => void open.pop(),
-      onArrayEnd: () => void open.pop(),
-      onObjectProperty: (name) => void (property = name),
-      onLiteralValue: (value: Json | number, at, length) =>
-        add(typeof value === "number" ? new NumberText(text.slice(at, at + length)) : value),
-      onError: () => {
-        throw new SyntaxError();
-      },
-    });
+    root = parse(text, { mode: "jsonc" }).body;
   } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
+    // The parser recurses, so extreme nesting ends in a full stack.
+    if (error instanceof RangeError) throw tooDeep(key);
+    return undefined;
   }
-  return result[0];
+  return convert(root, 1);
 }
 
 /** Compact JSON with sorted keys, so that the same input gives the same bytes. */

@@ -102,6 +102,18 @@ test.each(["json", "yaml"] as const)(
   },
 );
 
+test("only what JSON.parse accepts is parsed, so that no malformed number reaches a file", () => {
+  const source = fc.string({
+    unit: fc.constantFrom(...'01-+.eE"\\u[]{}:, \n'.split("")),
+    maxLength: 6,
+  });
+  const property = fc.property(source, (given) => {
+    const { a } = JSON.parse(render({ a: given }, "json")!);
+    if (typeof a !== "string") expect(a).toEqual(JSON.parse(given));
+  });
+  fc.assert(property, { ...SEEDED, numRuns: 10_000 });
+});
+
 test("nesting past the limit is refused, naming the setting", () => {
   expect(() => render({ deep: "[".repeat(100_000) }, "json")).toThrow(/"deep" nests over 64/);
   expect(() => render({ ["a.".repeat(5000)]: "x" }, "yaml", ".")).toThrow(/nests over 64/);
