@@ -30,6 +30,9 @@ interface Stored extends KubeObject {
 const KINDS: Record<Target["kind"], Resource<Stored>> = { ConfigMap, Secret };
 const WRITTEN_AT = "azconfig.io/LastReconcileTime";
 const MAX_BYTES = 1024 * 1024;
+/** etcd's default limit, less room for metadata. Server-side apply stores each key a second time. */
+const MAX_STORED_BYTES = 1.5 * MAX_BYTES - 32 * 1024;
+const BYTES_AROUND_KEY = 16;
 
 /** A time as Kubernetes writes it. */
 export function timestamp(epochMs: number): string {
@@ -38,19 +41,26 @@ export function timestamp(epochMs: number): string {
 
 /** Refuses what the API server would, but before any target is written, and naming the key. */
 function check({ kind, name, data }: Target): void {
+  const field = kind === "Secret" ? "secret.target.secretData" : "target.configMapData";
   let bytes = 0;
+  let overhead = 0;
   for (const [key, value] of Object.entries(data)) {
     if (!isDataKey(key)) {
-      const field = kind === "Secret" ? "secret.target.secretData" : "target.configMapData";
       throw new SyncError(
         `The key ${quote(key)} cannot go in ${kind} ${name}, which allows ${DATA_KEY_RULE}. Set spec.${field}.type to json, yaml or properties, or rename the key.`,
       );
     }
     bytes += key.length + Buffer.byteLength(value, kind === "Secret" ? "base64" : "utf8");
+    overhead += key.length + BYTES_AROUND_KEY;
   }
   if (bytes > MAX_BYTES) {
     throw new SyncError(
       `${kind} ${name} would hold ${bytes} bytes, and the limit is ${MAX_BYTES} (1 MiB). Narrow the selectors, or split them among several providers.`,
+    );
+  }
+  if (bytes + overhead > MAX_STORED_BYTES) {
+    throw new SyncError(
+      `${kind} ${name} would have too many keys for the API server to store. Set spec.${field}.type to json, yaml or properties, or narrow the selectors.`,
     );
   }
 }

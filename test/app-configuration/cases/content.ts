@@ -83,6 +83,16 @@ export function content(world: World) {
     expect([await site.data(), await site.secret()]).toEqual([undefined, undefined]);
   });
 
+  test("F14: keys that would overflow etcd are refused with the remedy, and fit as a file", async () => {
+    const keys = Array.from({ length: 4000 }, (_, n) => String(n).padEnd(250, "k"));
+    const site = await world.site(...keys.map((key) => kv(key, "v")));
+    site.store.pageSize = keys.length;
+    expect((await site.apply()).message).toMatch(/too many keys.*type to json/);
+    expect(Object.keys(JSON.parse((await site.sync(file("json")))!.f!))).toHaveLength(4000);
+    for (const key of keys.slice(2900)) site.store.delete(key);
+    expect(Object.keys((await site.sync())!)).toHaveLength(2900);
+  });
+
   test("F17: optional sections, null values and a stored Running phase do no harm", async () => {
     const site = await world.site();
     expect(
