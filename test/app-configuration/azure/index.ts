@@ -25,6 +25,7 @@ export async function startAzure(parent: string) {
         method,
         headers,
         body,
+        clientPort: request.socket.remotePort,
       };
       const service = services.get(call.url.origin)!;
       const reply = service.faults.get(call.url.origin) ?? service.answer(call);

@@ -7,6 +7,8 @@ export interface Call {
   method: string;
   headers: IncomingHttpHeaders;
   body: string;
+  /** Tells connections apart. */
+  clientPort: number | undefined;
 }
 
 export interface Reply {

@@ -72,11 +72,12 @@ export function access(world: World) {
     await site.connect(store.connectionString);
     expect((await site.apply(site.secrets())).message).toMatch(/connection string.*storeHosts/);
     await site.connect();
-    site.store.faults.set(site.store.url, {
-      status: 307,
-      headers: { location: `${store.url}/kv` },
-    });
-    expect((await site.wake()).message).toMatch(/307/);
+    for (const { url } of [store, site.store]) {
+      site.store.faults.set(site.store.url, { status: 307, headers: { location: `${url}/kv` } });
+      site.store.take();
+      expect((await site.wake()).message).toMatch(/307/);
+      expect(site.store.take()).toEqual(["307 /kv"]);
+    }
     site.store.faults.clear();
     site.store.set(vaultRef("x", vault.set("x", "1")));
     expect((await site.wake()).message).toMatch(/"x" is refused.*vaultHosts/);

@@ -95,19 +95,15 @@ export function refresh(world: World) {
     const site = await world.site();
     const uris = Array.from({ length: 30 }, (_, n) => site.vault.set(`s${n}`, "x"));
     site.store.set(...[...uris, ...uris].map((uri, n) => vaultRef(`k${n}`, uri)));
-    let [open, most] = [0, 0];
-    // Holds the answers after the first until as many calls are open as may be.
-    site.vault.afterCall = async () => {
-      most = Math.max(most, ++open);
-      if (site.vault.calls.length > 2) await waitFor(() => most >= 8);
-      open--;
-    };
     await site.sync(site.secrets());
+    // Unbounded, each call opens a connection. One may still be busy as its successor begins.
+    expect(new Set(site.vault.calls.map(({ clientPort }) => clientPort)).size).toBeLessThanOrEqual(
+      16,
+    );
     expect(site.vault.take().map((call) => call.slice(0, 3))).toEqual([
       "401",
       ...uris.map(() => "200"),
     ]);
-    expect(most).toBe(8);
     expect(Object.keys((await site.secret())!.data)).toHaveLength(60);
   });
 
