@@ -25,9 +25,13 @@ function withSettings(command: Command, names: readonly (keyof Settings)[]): Com
       typeof fallback === "object" || fallback === ""
         ? ""
         : `. Default: ${JSON.stringify(fallback)}`;
+    // A list may also be given by repeating its flag.
+    const collect = (value: string, earlier?: string): string =>
+      earlier && Array.isArray(fallback) ? `${earlier},${value}` : value;
     command.option(
       `${flagOf(name)} ${fallback === false ? "[true|false]" : "<value>"}`,
       `${field.description}${shown} [${variableOf(name)}]`,
+      collect,
     );
   }
   return command;
@@ -60,6 +64,11 @@ function operatorCommand(
   );
 }
 
+cli
+  .command("init <folder>")
+  .description("Write a new operator, with a test and all that deploys it")
+  .action(async (dir: string) => (await import("./init.ts")).init(dir));
+
 operatorCommand("dev", "Run an operator on a local cluster, and reload it on save", [
   "controllers",
   "functions",
@@ -81,6 +90,45 @@ operatorCommand(
 ).action(async (file: string | undefined, flags: Flags) =>
   (await import("./run.ts")).run(file, flags),
 );
+
+operatorCommand(
+  "manifests",
+  "Print the CRDs, roles, webhooks and workloads that install an operator",
+  ["controllers", "name", "namespace", "admissionSecrets"],
+)
+  .option("--out <folder>", "Write a kustomization there instead of printing")
+  .option("--image <image>", "The container image. Default: <name>:latest")
+  .option("--cert-manager", "Have cert-manager issue admission's certificate")
+  .option("--keda", "Scale workers with KEDA")
+  .option(
+    "--admission-url <url>",
+    "For cloud functions: register this URL, and leave out the workloads",
+  )
+  .option("--only <parts>", "Just some parts, such as crds,rbac")
+  .action(async (file: string | undefined, flags: Flags) =>
+    (await import("./manifests/command.ts")).manifests(file, flags),
+  );
+
+withSettings(
+  cli
+    .command("build [operator-file]")
+    .description("Bundle the four cloud functions for serverless.yml"),
+  ["controllers", "name"],
+)
+  .option("--out <folder>", "Where the bundles go", "bundle")
+  .action(async (file: string | undefined, flags: Flags & { out: string }) =>
+    (await import("./bundle.ts")).bundle(file, flags),
+  );
+
+operatorCommand(
+  "uninstall",
+  "List an operator's webhooks and finalizers, and with --yes remove them",
+  ["controllers", "name", "kubeconfig", "context"],
+)
+  .option("--yes", "Remove them")
+  .action(async (file: string | undefined, flags: Flags) =>
+    (await import("./uninstall.ts")).uninstall(file, flags),
+  );
 
 /** A command that asks Redis about a running operator. */
 function inspectCommand(usage: string, summary: string): Command {

@@ -8,6 +8,8 @@ export const PACKAGE_ROOT: string = dirname(require.resolve("kubeloop/package.js
 
 export const PACKAGE = require("kubeloop/package.json") as {
   version: string;
+  files: string[];
+  allowScripts: Record<string, boolean>;
   dependencies: Record<string, string>;
   devDependencies: Record<string, string>;
 };

@@ -5,6 +5,9 @@ import type { Logger } from "pino";
 import type * as z from "zod";
 import { describeIssues, messageOf, SetupError } from "../operator/errors.ts";
 
+/** For every endpoint but admission's. */
+export const BODY_LIMIT_BYTES = 1024 * 1024;
+
 /** An answer other than success, in words for the caller. */
 export class HttpError extends Error {
   readonly statusCode: number;

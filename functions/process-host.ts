@@ -8,7 +8,7 @@ import { startBridge } from "./bridge/bridge.ts";
 import { addEventRoutes } from "./bridge/events.ts";
 import type { Installed } from "./configure.ts";
 import { addHealthRoutes } from "./health.ts";
-import { closeServer, createServer, listen } from "./http.ts";
+import { BODY_LIMIT_BYTES, closeServer, createServer, listen } from "./http.ts";
 import { Metrics } from "./metrics.ts";
 import { permissionsOf } from "./permissions.ts";
 import { createShared, type Running } from "./runtime.ts";
@@ -99,7 +99,7 @@ export async function startHost(
 
     shared.store.logOutages(log);
 
-    const app = createServer(log, 1024 * 1024);
+    const app = createServer(log, BODY_LIMIT_BYTES);
     undo.push(() => closeServer(app, settings.shutdownGrace));
     let worker: Worker | undefined;
     metrics.watch(shared, (controller) => worker?.consumers.get(controller)?.activeCount);

@@ -5,7 +5,7 @@ import { describeIssues, SetupError } from "../operator/errors.ts";
 export const FUNCTIONS = ["admission", "bridge", "worker", "dashboard"] as const;
 export type FunctionName = (typeof FUNCTIONS)[number];
 
-function duration(fallback: Duration): z.ZodType<number> {
+export function duration(fallback: Duration): z.ZodType<number> {
   const text = /^[1-9]\d*(ms|s|m|h|d)$/;
   return z
     .string()

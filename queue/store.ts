@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { Redis } from "ioredis";
 import * as z from "zod";
 import type { Logger } from "../operator/context.ts";
@@ -92,6 +93,21 @@ export class Store {
     return whenReady(this.redis, timeoutMs);
   }
 
+  /** After a freeze, replaces the connection if it has died. It gives up quietly after `timeoutMs`. */
+  async revive(timeoutMs: number): Promise<void> {
+    if (this.connected) {
+      const silent = AbortSignal.timeout(timeoutMs / 2);
+      const answered = await Promise.race([
+        this.redis.ping().catch(() => {}),
+        once(silent, "abort"),
+      ]);
+      if (answered === "PONG") return;
+      const { stream } = this.redis;
+      if (!stream.closed) await once(stream.destroy(), "close").catch(() => {});
+    }
+    await this.ready(timeoutMs).catch(() => {});
+  }
+
   /** Calls `listener` whenever the connection drops, until the returned function is called. */
   onDisconnect(listener: () => void): () => void {
     this.redis.on("close", listener);
@@ -110,6 +126,12 @@ export class Store {
       .setMaxListeners(MAX_LISTENERS)
       .on("error", () => {});
     return new Consumer({ ...options, connection: this.#patient, prefix: this.keys.queues });
+  }
+
+  /** Closes the consumers' connection, once every one of them has stopped. */
+  stopConsuming(): void {
+    this.#patient?.disconnect();
+    this.#patient = undefined;
   }
 
   index(watchId: string): WatchIndex {
@@ -176,6 +198,6 @@ export class Store {
   async close(): Promise<void> {
     await this.queues.close();
     this.redis.disconnect();
-    this.#patient?.disconnect();
+    this.stopConsuming();
   }
 }

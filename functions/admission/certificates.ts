@@ -51,7 +51,7 @@ function fromSecret({ api, operator, settings }: Runtime, name: string): Certifi
   const service = `${accountOf(operator, "admission")}.${operator.namespace}.svc`;
   const issue = async (): Promise<KeyPair> =>
     (await import("./issue.ts")).issueCertificate(
-      [service, ...(isIP(host) && host !== "0.0.0.0" ? [host] : [])],
+      [service, ...(isIP(host) && !["0.0.0.0", "::"].includes(host) ? [host] : [])],
       tlsLifetime,
     );
 

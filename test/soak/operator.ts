@@ -6,6 +6,8 @@ import {
   defineOperator,
   defineResource,
   type KubeObject,
+  type Result,
+  requeueAfter,
 } from "kubeloop";
 import * as z from "zod";
 
@@ -14,7 +16,7 @@ export function itemKind(group: string) {
     group,
     version: "v1",
     kind: "Item",
-    spec: z.object({ n: z.int(), workMs: z.int().default(20) }),
+    spec: z.object({ n: z.int(), workMs: z.int().default(20), againMs: z.int().optional() }),
     status: z.object({ n: z.int(), release: z.string() }),
   });
 }
@@ -45,7 +47,7 @@ export default defineOperator({
     async function journalled(
       { metadata: { name, uid } }: KubeObject,
       ctx: Context<never>,
-      work: (note: Note) => Promise<void>,
+      work: (note: Note) => Promise<Result>,
     ) {
       const run = `${process.pid}.${runs++}`;
       const note: Note = (event, at = Date.now()) =>
@@ -54,7 +56,7 @@ export default defineOperator({
           `${JSON.stringify({ event, run, pid: process.pid, name, uid, at, aborted: ctx.signal.aborted })}\n`,
         );
       note("start");
-      await work(note).finally(() => note("end"));
+      return work(note).finally(() => note("end"));
     }
     const items = defineController({
       name: "item",
@@ -75,6 +77,7 @@ export default defineOperator({
             throw error;
           });
           note("wrote", begunAt);
+          return item.spec.againMs ? requeueAfter(item.spec.againMs) : undefined;
         }),
       finalize: (item, ctx) =>
         journalled(item, ctx, async (note) => sleep(20).then(() => note("cleaned"))),

@@ -7,12 +7,13 @@ import { writeKubeconfig } from "../../cli/cluster/control-plane.ts";
 import type { ClusterAddress } from "../../cli/testing.ts";
 import { issueCertificate } from "../../functions/admission/issue.ts";
 
-/** A TCP relay on loopback that can go silent, drop its connections or lead somewhere else. */
-export async function tcpProxy(port: number) {
+/** A TCP relay on loopback that can go silent, drop its connections or lead somewhere else. Several ports take turns. */
+export async function tcpProxy(...ports: number[]) {
+  let turn = 0;
   const sockets = new Set<Socket>();
-  const state = { port, silent: false };
+  const state = { ports, silent: false };
   const server = createServer((near) => {
-    const far = connect(state.port, "127.0.0.1");
+    const far = connect(state.ports[turn++ % state.ports.length]!, "127.0.0.1");
     for (const [from, to] of [
       [near, far],
       [far, near],
@@ -30,8 +31,8 @@ export async function tcpProxy(port: number) {
     /** Swallows every byte, and keeps the sockets open. */
     silence: () => void (state.silent = true),
     /** Bytes were lost, so the old connections are of no more use. */
-    restore(to = state.port) {
-      Object.assign(state, { silent: false, port: to });
+    restore(to?: number) {
+      Object.assign(state, { silent: false, ports: to ? [to] : state.ports });
       cut();
     },
     close() {

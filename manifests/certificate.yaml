@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: kubeloop-admission-tls
+  namespace: kubeloop-system
