@@ -6,6 +6,12 @@ import type { Suite } from "./suite.ts";
 
 const SUITES: Record<string, () => Promise<{ default: Suite }>> = {
   admission: () => import("./admission.ts"),
+  converge: () => import("./converge.ts"),
+  recovery: () => import("./recovery.ts"),
+  workers: () => import("./workers.ts"),
+  scale: () => import("./scale.ts"),
+  inspect: () => import("./inspect.ts"),
+  startup: () => import("./startup.ts"),
   "app-configuration": () => import("./app-configuration.ts"),
 };
 

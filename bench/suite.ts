@@ -35,3 +35,17 @@ export function pluck<T>(
     Object.entries(samples).map(([name, values]) => [name, values.map(pick)]),
   );
 }
+
+/** Calls `step` for each index from `first` up to `end`, `width` at a time. */
+export async function inParallel(
+  first: number,
+  end: number,
+  width: number,
+  step: (index: number) => Promise<unknown>,
+): Promise<void> {
+  let next = first;
+  const lane = async (): Promise<void> => {
+    while (next < end) await step(next++);
+  };
+  await Promise.all(Array.from({ length: width }, lane));
+}

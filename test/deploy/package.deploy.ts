@@ -59,9 +59,10 @@ test.each(Object.keys(SOURCES))(
     expect(await dev.kubectl("get", "configmap/first", "-o", "jsonpath={.data.message}")).toBe(
       "Hello, world!",
     );
-    await inside(project, "npm", "run", "manifests");
+    // Under another name, so as not to meet what dev has installed.
+    await inside(project, "npm", "run", "manifests", "--", "--name=deployed");
     expect(await dev.kubectl("apply", "-k", join(project, "manifests"))).toContain(
-      "deployment.apps/my-shop-worker created",
+      "deployment.apps/deployed-worker created",
     );
 
     await inside(project, "npm", "run", "package");

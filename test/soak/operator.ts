@@ -66,11 +66,13 @@ export default defineOperator({
       reconcile: (item, ctx) =>
         journalled(item, ctx, async (note) => {
           await sleep(item.spec.workMs);
- const { againMs } = item.spec;
- const next = againMs && ctx.cause !== "timer" ? requeueAfter(againMs) : undefined;
+          const { againMs } = item.spec;
+          const next = againMs && ctx.cause !== "timer" ? requeueAfter(againMs) : undefined;
           if (
             item.status?.observedGeneration === item.metadata.generation &&
-            item.status?.release === release) return next;
+            item.status?.release === release
+          )
+            return next;
           const begunAt = Date.now();
           await ctx.status({ n: item.spec.n, release }).catch((error) => {
             note("refused", begunAt);
