@@ -5,6 +5,7 @@ import { SetupError } from "../operator/errors.ts";
 import type { InspectFlags } from "./inspect.ts";
 import type { Flags } from "./load.ts";
 import { PACKAGE } from "./package.ts";
+import { addPolicyCommands } from "./policy/commands.ts";
 
 // Each action imports its own code, so that no command pays for another's.
 const cli = new Command("kubeloop")
@@ -171,6 +172,8 @@ for (const [action, summary] of [
     (await inspect()).control(action, names, flags),
   );
 }
+
+addPolicyCommands(cli);
 
 try {
   await cli.parseAsync();

@@ -1,0 +1,67 @@
+import { writeFile } from "node:fs/promises";
+import { stringify } from "yaml";
+import { titleOf } from "../../controllers/policy/engine/model.ts";
+import { PolicySet } from "../../controllers/policy/engine/policy-set.ts";
+import { describeObject } from "../../controllers/policy/engine/subject.ts";
+import { messageOf, SetupError } from "../../operator/errors.ts";
+import { readAs, readObjects, readPolicies } from "./inputs.ts";
+import { runOffline, userFile, valuesFile } from "./offline.ts";
+
+export interface ApplyFlags {
+  resource: string[];
+  values?: string;
+  userinfo?: string;
+  output?: string;
+  json?: boolean;
+}
+
+async function run(paths: string[], flags: ApplyFlags): Promise<void> {
+  const { policies, exceptions } = await readPolicies(paths);
+  const objects = await readObjects(flags.resource);
+  if (objects.length === 0) throw new Error(`There is no object in ${flags.resource.join(", ")}.`);
+  const surroundings = {
+    objects,
+    values: flags.values ? await readAs(flags.values, valuesFile) : {},
+    user: flags.userinfo ? await readAs(flags.userinfo, userFile) : undefined,
+  };
+  const set = new PolicySet(policies, exceptions);
+  const runs = objects.map((object) => runOffline(set, object, surroundings));
+  const findings = runs.flatMap((one) => one.findings);
+  const summary = { pass: 0, fail: 0, warn: 0, error: 0, skip: 0 };
+  for (const { status } of findings) summary[status]++;
+  if (flags.json) {
+    const results = findings.map(({ rule, about, status, message }) => {
+      const resource = describeObject(about);
+      return { policy: rule.policy.key, rule: rule.name, resource, result: status, message };
+    });
+    console.log(JSON.stringify({ summary, results }, null, 2));
+  } else {
+    for (const { rule, about, status, message = "" } of findings)
+      if (status !== "pass" && status !== "skip")
+        console.log(
+          `${status.toUpperCase()} ${describeObject(about)}: ${titleOf(rule)}: ${message}`,
+        );
+    console.log(
+      Object.entries(summary)
+        .map(([status, count]) => `${status}: ${count}`)
+        .join(", "),
+    );
+  }
+  if (flags.output) {
+    const all = [
+      ...runs.map(({ object }) => object),
+      ...findings.flatMap((one) => one.generated ?? []),
+    ];
+    const options = { version: "1.1", aliasDuplicateObjects: false } as const;
+    await writeFile(flags.output, all.map((object) => stringify(object, options)).join("---\n"));
+  }
+  if (summary.fail + summary.error > 0) process.exitCode = 1;
+}
+
+/** `kubeloop policy apply` */
+export async function apply(paths: string[], flags: ApplyFlags): Promise<void> {
+  // Rules contain their own errors, so whatever gets here is a fault in the files.
+  await run(paths, flags).catch((error: unknown) => {
+    throw new SetupError(messageOf(error), { cause: error });
+  });
+}

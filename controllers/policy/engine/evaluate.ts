@@ -1,0 +1,124 @@
+import { messageOf } from "../../../operator/index.ts";
+import { metered, refill } from "../values/budget.ts";
+import type { JsonMap } from "../values/json.ts";
+import {
+  type Action,
+  type Outcome,
+  type Policy,
+  type Result,
+  type Subject,
+  skip,
+} from "./model.ts";
+import type { Entry } from "./policy-set.ts";
+import { withObject } from "./subject.ts";
+
+export interface Evaluation {
+  results: Result[];
+  /** The object after every mutation. */
+  object: JsonMap;
+}
+
+const MAX_MESSAGE = 2000;
+
+function errorOf(error: unknown): Outcome {
+  const overflow = error instanceof RangeError && error.message.includes("call stack");
+  return { status: "error", message: overflow ? "a value is nested too deeply" : messageOf(error) };
+}
+
+/** Runs a piece of a rule on an allowance of its own. Whatever it throws is an `error`. */
+export function contained(work: () => Outcome | undefined): Outcome | undefined {
+  try {
+    return metered(work);
+  } catch (error) {
+    return errorOf(error);
+  }
+}
+
+function outcomeOf({ rule, exceptions }: Entry, subject: Subject): Outcome | undefined {
+  const { namespace } = rule.policy;
+  if (namespace !== undefined && namespace !== subject.namespace) return undefined;
+  try {
+    return rule.matches(subject) ? rule.run(subject, exceptions) : undefined;
+  } catch (error) {
+    return errorOf(error);
+  }
+}
+
+/**
+ * Runs rules in order, each seeing the mutations before it. It does no I/O, changes nothing that it
+ * is given, and never throws: a rule that breaks has the result `error`.
+ */
+export function evaluate(entries: readonly Entry[], first: Subject): Evaluation {
+  return metered(() => {
+    const results: Result[] = [];
+    let subject = first;
+    let current: Policy | undefined;
+    let finished: Policy | undefined;
+    for (const entry of entries) {
+      const { rule } = entry;
+      if (rule.policy !== current) {
+        current = rule.policy;
+        refill();
+      }
+      const outcome = finished === current ? undefined : outcomeOf(entry, subject);
+      if (!outcome) continue;
+      const { status, message, patched, generated, targets } = outcome;
+      results.push({
+        rule,
+        status: status === "fail" && !current.scored ? "warn" : status,
+        message: message?.slice(0, MAX_MESSAGE),
+        patched,
+        generated,
+        targets,
+      });
+      if (patched) subject = withObject(subject, patched);
+      if (current.firstRuleOnly && (status === "pass" || status === "fail")) finished = current;
+    }
+    return { results, object: subject.resource };
+  });
+}
+
+/** What the results mean for a request. */
+export interface Decision {
+  denials: Result[];
+  warnings: Result[];
+}
+
+/** An update that leaves an old violation as it was is no reason to refuse. */
+function failedBefore(entry: Entry | undefined, subject: Subject): boolean {
+  const { operation, oldObject } = subject.request;
+  if (operation !== "UPDATE" || !oldObject || !entry?.rule.validation?.allowExistingViolations)
+    return false;
+  const before = withObject(subject, oldObject);
+  // With no change in sight, a rule that compares old and new passes, and so still denies.
+  return evaluate([entry], before).results[0]?.status === "fail";
+}
+
+/** Sorts results into those that deny and those that warn. An old violation becomes a `skip`. */
+export function decide(entries: readonly Entry[], subject: Subject, results: Result[]): Decision {
+  const decision: Decision = { denials: [], warnings: [] };
+  for (const result of results) {
+    const { rule, status } = result;
+    if (status === "pass" || status === "skip") continue;
+    const { validation, policy } = rule;
+    // If the action cannot be told, as when the namespace cannot be read, take the strictest.
+    const action: Action = validation
+      ? actionOr(validation.atMost, () => validation.action(subject))
+      : { deny: true, warn: false };
+    const entry = entries.find((candidate) => candidate.rule === rule);
+    if (action.deny && status === "fail" && failedBefore(entry, subject))
+      Object.assign(result, skip("the object already broke this rule"));
+    else if (action.deny && (status === "fail" || (status === "error" && !policy.failOpen)))
+      decision.denials.push(result);
+    else if (action.deny || action.warn) decision.warnings.push(result);
+  }
+  return decision;
+}
+
+function actionOr(fallback: Action, action: () => Action): Action {
+  try {
+    return action();
+  } catch {
+    return fallback;
+  }
+}

@@ -1,0 +1,161 @@
+import { confine, readObjects } from "../engine/world.ts";
+import { overNames, overValue } from "../jmespath/compile.ts";
+import { attempt, spend } from "../values/budget.ts";
+import { at, bounded, type Json, listAt, mapAt, textAt } from "../values/json.ts";
+import { compileConditions } from "./conditions.ts";
+import type { ContextEntry, Guarded, Loop } from "./schema.ts";
+import type { Scope } from "./scope.ts";
+import { expression, type Template, template, textTemplate } from "./template.ts";
+
+type Load = Template<Json | undefined>;
+
+function narrowed(load: Template, jmesPath: string | undefined): Load {
+  if (!jmesPath) return load;
+  const narrow = expression(jmesPath, overValue);
+  return (scope) => narrow(scope)(load(scope), scope);
+}
+
+function variable({
+  value,
+  jmesPath,
+  default: otherwise,
+}: NonNullable<ContextEntry["variable"]>): Load {
+  const fallback = otherwise === undefined ? undefined : template(otherwise);
+  const lookUp = value === undefined && jmesPath ? expression(jmesPath, overNames) : undefined;
+  const load: Load = lookUp
+    ? (scope) => lookUp(scope)(scope)
+    : narrowed(template(value ?? null), jmesPath);
+  return (scope) => {
+    const found = fallback
+      ? attempt(
+          () => load(scope),
+          () => undefined,
+        )
+      : load(scope);
+    const missed = found === undefined || (found === null && value === undefined);
+    return (missed ? fallback?.(scope) : found) ?? undefined;
+  };
+}
+
+function configMap(entry: NonNullable<ContextEntry["configMap"]>): Load {
+  const [nameIn, namespaceIn] = [textTemplate(entry.name), textTemplate(entry.namespace)];
+  return (scope) => {
+    const { policy } = scope.rule;
+    const [name, namespace] = [
+      nameIn(scope),
+      namespaceIn(scope) || (policy.namespace ?? "default"),
+    ];
+    const where = { apiVersion: "v1", kind: "ConfigMap", namespace, name };
+    const [found] = readObjects(scope.subject.world, policy, where);
+    if (!found) throw new Error(`the ConfigMap ${namespace}/${name} does not exist`);
+    return { data: mapAt(found, "data"), metadata: mapAt(found, "metadata") };
+  };
+}
+
+function readPath({ subject, rule }: Scope, path: string): Json {
+  return subject.world.read(confine(rule.policy, { type: "path", path }));
+}
+
+function apiCall(entry: NonNullable<ContextEntry["apiCall"]>): Load {
+  const pathIn = textTemplate(entry.urlPath);
+  const call: Template = (scope) => {
+    const path = pathIn(scope);
+    if (entry.default === undefined) return readPath(scope, path);
+    return attempt(
+      () => readPath(scope, path),
+      () => entry.default ?? null,
+    );
+  };
+  const load = narrowed(call, entry.jmesPath);
+  return (scope) => load(scope) ?? entry.default ?? null;
+}
+
+/** A GlobalContextEntry says what to read. It is read when a rule needs it. */
+function globalReference(entry: NonNullable<ContextEntry["globalReference"]>): Load {
+  const nameIn = textTemplate(entry.name);
+  return narrowed((scope) => {
+    const [name = "", projection] = nameIn(scope).split(".");
+    const path = `/apis/kyverno.io/v2alpha1/globalcontextentries/${encodeURIComponent(name)}`;
+    const spec = at(readPath(scope, path), "spec");
+    const part = (field: string): string => textAt(spec, "kubernetesResource", field);
+    const apiVersion = part("group") ? `${part("group")}/${part("version")}` : part("version");
+    const where = { apiVersion, kind: part("resource"), namespace: part("namespace") };
+    const content = where.kind
+      ? readObjects(scope.subject.world, scope.rule.policy, where)
+      : readPath(scope, textAt(spec, "apiCall", "urlPath"));
+    if (!projection) return content;
+    const found = listAt(spec, "projections").find((one) => textAt(one, "name") === projection);
+    if (!found) throw new Error(`the GlobalContextEntry ${name} has no projection ${projection}`);
+    return overValue(textAt(found, "jmesPath"))(content, scope) ?? null;
+  }, entry.jmesPath);
+}
+
+/** What an entry would need that a cluster does not get from us. A test suite can supply its value. */
+export function lackedBy({ apiCall, imageRegistry }: ContextEntry): string | undefined {
+  if (imageRegistry) return "imageRegistry";
+  if (apiCall?.service) return "apiCall.service";
+  return apiCall?.method === "POST" ? "apiCall with POST" : undefined;
+}
+
+function loaderOf(entry: ContextEntry): Load {
+  if (lackedBy(entry)) return () => undefined;
+  if (entry.variable) return variable(entry.variable);
+  if (entry.configMap) return configMap(entry.configMap);
+  if (entry.apiCall) return apiCall(entry.apiCall);
+  if (entry.globalReference) return globalReference(entry.globalReference);
+  throw new Error(`the context entry ${entry.name} needs a variable, configMap or apiCall`);
+}
+
+/** Declares a block's context, and gives its scope, or `undefined` if its preconditions are false. */
+export function compileGuard({
+  context = [],
+  preconditions,
+}: Guarded): Template<Scope | undefined> {
+  const entries = context.map((entry) => ({ ...entry, load: loaderOf(entry) }));
+  const holds = preconditions && compileConditions(preconditions);
+  return (outer) => {
+    let scope = outer;
+    for (const { name, variable, load } of entries) {
+      if (!variable && scope.subject.supplied) continue;
+      const before = scope;
+      scope = scope.bind(name, () => {
+        const value = load(before);
+        if (value === undefined) throw new Error(`the context entry ${name} has no value`);
+        return bounded(value);
+      });
+    }
+    return !holds || holds(scope) ? scope : undefined;
+  };
+}
+
+/** One turn of a `foreach`. */
+export interface Turn {
+  element: Json;
+  index: number;
+  /** The turn's scope, or `undefined` if its preconditions are false. */
+  enter(this: void): Scope | undefined;
+}
+
+/** The turns of a loop, or `undefined` if its list names a missing key. */
+export function compileLoop(loop: Loop, depth: number): Template<Turn[] | undefined> {
+  const listIn = expression(loop.list.replace(/^\s*\{\{([^{}]*)\}\}\s*$/, "$1"), overNames);
+  const guard = compileGuard(loop);
+  const [elementName, indexName] = [`element${depth}`, `elementIndex${depth}`];
+  return (outer) => {
+    const list = listIn(outer)(outer);
+    if (list === undefined) return undefined;
+    const supplied = outer.subject.supplied?.(outer.rule).perElement;
+    const turns: Turn[] = [];
+    for (const [index, element] of (Array.isArray(list) ? list : [list]).entries()) {
+      spend(10);
+      const enter = (): Scope | undefined => {
+        let scope = outer.bind(elementName, element).bind(indexName, index);
+        for (const name in supplied)
+          scope = scope.bind(name, listAt(supplied, name)[index] ?? null);
+        return guard(scope.bind("elementIndex", index).bind("element", element));
+      };
+      if (element !== null) turns.push({ element, index, enter });
+    }
+    return turns;
+  };
+}

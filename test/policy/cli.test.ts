@@ -1,0 +1,74 @@
+import { cp, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { runSuite } from "../../cli/policy/suite.ts";
+import { kubeloop, scratch } from "../support/cli.ts";
+
+const EXAMPLE = "examples/policy";
+
+/** A copy of the example suite with one edit. */
+async function edited(file: string, from: string, to: string) {
+  const dir = await scratch();
+  await cp(EXAMPLE, dir, { recursive: true });
+  await writeFile(join(dir, file), (await readFile(join(dir, file), "utf8")).replace(from, to));
+  return dir;
+}
+
+test("policy test passes the example, and prints totals as JSON", async () => {
+  const { code, stdout } = await kubeloop(["policy", "test", "--json", EXAMPLE]);
+  expect([code, JSON.parse(stdout)]).toMatchObject([
+    0,
+    { passed: 3, failed: 0, suites: [{ passed: 3 }] },
+  ]);
+});
+
+test("a wrong patch is shown as a diff, and fails the command", async () => {
+  const { code, stdout } = await kubeloop([
+    "policy",
+    "test",
+    await edited("labelled.yaml", "team: shop", "team: bar"),
+  ]);
+  expect(stdout).toContain('- /metadata/labels/team: "bar"\n    + /metadata/labels/team: "shop"');
+  expect(code).toBe(1);
+});
+
+test.each([
+  ["kyverno-test.yaml", "result: fail", "result: pass", "fail"],
+  ["kyverno-test.yaml", "result: pass", "result: fail", "pass"],
+  ["kyverno-test.yaml", "rule: no-latest", "rule: other", "no result"],
+  ["kyverno-test.yaml", "[floating]", "[absent]", "no object"],
+  ["labelled.yaml", "name: pinned", "name: other", "pass"],
+])("in %s, %j changed to %j is a mismatch", async (file, from, to, actual) => {
+  const report = await runSuite(join(await edited(file, from, to), "kyverno-test.yaml"));
+  expect(report).toMatchObject({ passed: 2, failed: 1, mismatches: [{ actual }] });
+});
+
+test("a suite that cannot load fails all its results", async () => {
+  const report = await runSuite(
+    join(await edited("policies.yaml", "pattern:", "patern:"), "kyverno-test.yaml"),
+  );
+  expect(report).toMatchObject({
+    passed: 0,
+    failed: 3,
+    error: expect.stringMatching(/rule no-latest.*patern/),
+  });
+});
+
+test("policy apply reports failures and writes the mutated objects", async () => {
+  const output = join(await scratch(), "out.yaml");
+  const args = [
+    "policy",
+    "apply",
+    `${EXAMPLE}/policies.yaml`,
+    "--resource",
+    `${EXAMPLE}/pods.yaml`,
+    "-o",
+    output,
+  ];
+  const { code, stdout } = await kubeloop(args);
+  expect(stdout).toMatch(
+    /^FAIL Pod shop\/floating: pinned-images\/no-latest: Pin each.*\npass: 3, fail: 1,/,
+  );
+  expect(await readFile(output, "utf8")).toContain("team: shop");
+  expect(code).toBe(1);
+});

@@ -1,0 +1,60 @@
+import { runOffline, type Surroundings } from "../../cli/policy/offline.ts";
+import { compileException, compilePolicy } from "../../controllers/policy/compile.ts";
+import { PolicySet } from "../../controllers/policy/engine/policy-set.ts";
+
+export function pod(spec: object = {}, metadata: object = {}): any {
+  return {
+    apiVersion: "v1",
+    kind: "Pod",
+    metadata: { name: "web", namespace: "shop", ...metadata },
+    spec: { containers: [{ name: "app", image: "nginx:1.27" }], ...spec },
+  };
+}
+
+export function deployment({ metadata, spec }: any): any {
+  const labels = { app: "web" };
+  return {
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata,
+    spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
+  };
+}
+
+export function configMap(namespace: string, name: string, data = {}, labels = {}): any {
+  return { apiVersion: "v1", kind: "ConfigMap", metadata: { namespace, name, labels }, data };
+}
+
+export const matching = (kind: string, more = {}) => ({
+  any: [{ resources: { kinds: [kind], ...more } }],
+});
+
+/** A ClusterPolicy with one rule for Pods, or a Policy if the metadata has a namespace. */
+export function policyOf(rule: object, spec: object = {}, metadata: any = {}): any {
+  return {
+    apiVersion: "kyverno.io/v1",
+    kind: metadata.namespace ? "Policy" : "ClusterPolicy",
+    metadata: { name: "p", ...metadata },
+    spec: { rules: [{ name: "r", match: matching("Pod"), ...rule }], ...spec },
+  };
+}
+
+export const denyIf = (key: unknown, operator: string, value: unknown) => ({
+  deny: { conditions: [{ key, operator, value }] },
+});
+
+/** Runs policies and exceptions on an object. */
+export function run(documents: any, object: any = pod(), more: Partial<Surroundings> = {}) {
+  const all = [documents].flat();
+  const set = new PolicySet(
+    all.filter(({ kind }) => kind !== "PolicyException").map((one) => compilePolicy(one)),
+    all.filter(({ kind }) => kind === "PolicyException").map(compileException),
+  );
+  const { findings, object: after } = runOffline(set, object, { values: {}, objects: [], ...more });
+  return {
+    findings,
+    object: after as any,
+    status: findings[0]?.status,
+    message: findings[0]?.message,
+  };
+}
