@@ -13,6 +13,8 @@ const SUITES: Record<string, () => Promise<{ default: Suite }>> = {
   inspect: () => import("./inspect.ts"),
   startup: () => import("./startup.ts"),
   "app-configuration": () => import("./app-configuration.ts"),
+  policy: async () => ({ default: (await import("./policy.ts")).admissionSuite }),
+  "policy-scan": async () => ({ default: (await import("./policy.ts")).scanSuite }),
 };
 
 const command = new Command("npm run bench --")

@@ -6,5 +6,6 @@ import type { OperatorDefinition } from "../operator/index.ts";
  */
 export const BUILT_INS: Readonly<Record<string, () => Promise<{ default: OperatorDefinition }>>> = {
   "app-configuration": () => import("./app-configuration/index.ts"),
+  policy: () => import("./policy/index.ts"),
   registrar: () => import("./registrar/index.ts"),
 };

@@ -1,0 +1,69 @@
+import * as z from "zod";
+import { allow, type Permission, type Resource } from "../../../operator/index.ts";
+
+function list(item: RegExp, example: string, fallback: string): z.ZodType<string[]> {
+  const split = (value: unknown = fallback): unknown =>
+    typeof value === "string" ? value.split(/[\s,]+/).filter(Boolean) : value;
+  const items = z.array(z.string().regex(item, `expected a list like "${example}"`));
+  return z.preprocess(split, items).prefault(fallback);
+}
+
+const RESOURCE = /^(\*|[a-z0-9]+)(\.(\*|[a-z0-9.-]+))?$/;
+const EXAMPLE = "secrets,*.cert-manager.io";
+
+const READ = `pods services configmaps namespaces nodes serviceaccounts persistentvolumes
+  persistentvolumeclaims replicationcontrollers resourcequotas limitranges endpoints
+  *.apps *.batch *.autoscaling *.policy *.networking.k8s.io *.discovery.k8s.io
+  *.rbac.authorization.k8s.io *.scheduling.k8s.io *.storage.k8s.io *.kyverno.io`.split(/\s+/);
+
+const WRITE = `configmaps resourcequotas limitranges networkpolicies.networking.k8s.io
+  poddisruptionbudgets.policy`.split(/\s+/);
+
+export const settings = z.object({
+  read: list(RESOURCE, EXAMPLE, "").describe("More resources that scans and lookups may read"),
+  write: list(RESOURCE, EXAMPLE, "").describe(
+    "More resources that policies may generate or change",
+  ),
+  exceptionNamespaces: list(/^[a-z0-9*-]+$/, "policy-exceptions", "").describe(
+    "The namespaces whose PolicyExceptions count",
+  ),
+});
+
+export type Settings = z.output<typeof settings>;
+
+type Named = Pick<Resource, "group" | "plural">;
+
+function named(name: string): Named {
+  const [plural = "", ...group] = name.split(".");
+  return { plural, group: group.join(".") };
+}
+
+/** What policies may do in the cluster. The generated roles grant exactly this. */
+export class Access {
+  readonly #kinds: Record<"read" | "write", Named[]>;
+
+  constructor({ read, write }: Settings) {
+    const writable = [...WRITE, ...write].map(named);
+    this.#kinds = { write: writable, read: [...[...READ, ...read].map(named), ...writable] };
+  }
+
+  get reads(): Permission[] {
+    return this.#kinds.read.map((kind) => allow(kind, ["get", "list", "watch"]));
+  }
+
+  get writes(): Permission[] {
+    return this.#kinds.write.map((kind) => allow(kind, ["create", "update", "patch", "delete"]));
+  }
+
+  may(verb: "read" | "write", kind: Named): boolean {
+    return this.#kinds[verb].some(
+      ({ group, plural }) =>
+        [kind.group, "*"].includes(group) && [kind.plural, "*"].includes(plural),
+    );
+  }
+}
+
+/** A kind as the settings name it. */
+export function settingName({ group, plural }: Named): string {
+  return group ? `${plural}.${group}` : plural;
+}
