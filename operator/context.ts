@@ -69,6 +69,11 @@ export interface ObjectContext<T extends KubeObject = KubeObject, State = unknow
     object: NoInfer<Input>,
     options?: { exact?: readonly (keyof NoInfer<Child> & string)[] },
   ): Promise<Child>;
+  /**
+   * Takes over an object that has no owner, such as one that an earlier controller made. From then
+   * on `own` and `prune` treat it as this one's. It is left alone if it has any owner.
+   */
+  adopt(this: void, kind: Resource, object: KubeObject): Promise<void>;
   /** Deletes the owned objects that this run has not passed to `own`, unless `keep` says so. */
   prune(this: void, keep?: (object: KubeObject) => boolean): Promise<void>;
 }

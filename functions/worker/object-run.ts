@@ -53,6 +53,9 @@ class ObjectRunContext extends RunContext implements ObjectContext {
     options?: { exact?: readonly string[] },
   ): Promise<Child> => this.#children().own(kind, object, options?.exact) as Promise<Child>;
 
+  readonly adopt = (kind: Resource, object: KubeObject): Promise<void> =>
+    this.#children().adopt(kind, object);
+
   readonly prune = (keep?: (object: KubeObject) => boolean): Promise<void> =>
     this.#children().prune(keep);
 }

@@ -100,6 +100,13 @@ export class Children {
     }
   }
 
+  /** Guarded by the object's version, so it cannot displace an owner that came meanwhile. */
+  async adopt(kind: Resource, object: KubeObject): Promise<void> {
+    if (object.metadata.ownerReferences?.length) return;
+    const { labels, ownerReferences } = this.#desired(kind, object as Body).metadata;
+    await this.#client.patch(kind, object, { metadata: { labels, ownerReferences } });
+  }
+
   async prune(keep: (object: KubeObject) => boolean = () => false): Promise<void> {
     const { namespace, uid } = this.#owner.metadata;
     const labels = { [CONTROLLER_LABEL]: this.#controller.name, [OWNER_LABEL]: uid };
