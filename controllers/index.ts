@@ -8,4 +8,5 @@ export const BUILT_INS: Readonly<Record<string, () => Promise<{ default: Operato
   "app-configuration": () => import("./app-configuration/index.ts"),
   policy: () => import("./policy/index.ts"),
   registrar: () => import("./registrar/index.ts"),
+  sdewan: () => import("./sdewan/index.ts"),
 };

@@ -1,0 +1,76 @@
+import { freePort } from "../cli/cluster/daemon.ts";
+import { waitFor } from "../cli/testing.ts";
+import { fewAtOnce } from "../controllers/sdewan/few-at-once.ts";
+import sdewan from "../controllers/sdewan/index.ts";
+import { mwan3Rule, policy, proposal, remote, rule, zone } from "../test/sdewan/fixtures.ts";
+import { createSite } from "../test/sdewan/site.ts";
+import { ratio } from "./report.ts";
+import { interleave, pluck, type Suite } from "./suite.ts";
+
+type Restore = () => Promise<{ ms: number; restarts: number }>;
+
+const suite: Suite = async (bench) => {
+  const cluster = await bench.cluster();
+  const port = await freePort();
+  await cluster.install(sdewan);
+
+  /** Creates a CNF's resources, spread over all three services. */
+  async function prepare(size: number): Promise<Restore> {
+    const site = await createSite(cluster, { port, defer: bench.defer });
+    const resources: [string, string, object][] = [
+      ["Mwan3Policy", "backup", policy],
+      ["FirewallZone", "lan", zone],
+      ["IpsecProposal", "strong", proposal],
+    ];
+    for (let n = resources.length; n < size; n++) {
+      if (n % 3 === 0) resources.push(["Mwan3Rule", `r${n}`, mwan3Rule]);
+      else if (n % 3 === 1) resources.push(["FirewallRule", `r${n}`, rule()]);
+      else resources.push(["IpsecSite", `r${n}`, remote(`c${n}`)]);
+    }
+    await fewAtOnce(resources, (resource) => site.create(...resource));
+    const pod = await site.addPod();
+    const until = (holds: () => boolean): Promise<unknown> =>
+      waitFor(holds, { timeoutMs: 600_000 });
+    const runs = (): number =>
+      operator.logs.filter(
+        ({ key, outcome }) => key === `${site.namespace}/edge` && outcome === "ok",
+      ).length;
+    return async () => {
+      await until(() => pod.writes.length >= size && runs() > 0);
+      // The container is replaced in place, so no status changes and only the restore is timed.
+      const before = runs();
+      pod.wipe();
+      const startedAt = performance.now();
+      await pod.bump();
+      await until(
+        () => pod.writes.length >= size && pod.restarts.includes("ipsec") && runs() > before,
+      );
+      return { ms: performance.now() - startedAt, restarts: pod.restarts.length };
+    };
+  }
+
+  const contenders = { "500": await prepare(500), "5,000": await prepare(5000) };
+  const runtime = { functions: ["bridge", "worker"] };
+  const operator = await cluster.run(sdewan, { settings: { port }, runtime });
+  await interleave(1, contenders);
+  const samples = await interleave(bench.rounds, contenders);
+  const time = pluck(samples, ({ ms }) => ms);
+  const restarts = pluck(samples, (sample) => sample.restarts);
+  const most = Math.max(...Object.values(restarts).flat());
+  return [
+    {
+      name: "SDEWAN, restoring resources to an empty pod",
+      unit: "ms",
+      samples: time,
+      checks: [ratio(time, "5,000", "500", { atMost: 10 })],
+    },
+    {
+      name: "SDEWAN, restarts in a restore",
+      unit: "restarts",
+      samples: restarts,
+      checks: [{ label: "most restarts", value: most, atMost: 3 }],
+    },
+  ];
+};
+
+export default suite;
