@@ -29,22 +29,24 @@ const suite: Suite = async (bench) => {
     }
     await fewAtOnce(resources, (resource) => site.create(...resource));
     const pod = await site.addPod();
-    const until = (holds: () => boolean): Promise<unknown> =>
-      waitFor(holds, { timeoutMs: 600_000 });
-    const runs = (): number =>
-      operator.logs.filter(
-        ({ key, outcome }) => key === `${site.namespace}/edge` && outcome === "ok",
-      ).length;
+    /** Only a run that began after the wake counts, so that none spills into the next sample. */
+    const runOnce = async (): Promise<void> => {
+      const since = Date.now();
+      await pod.bump();
+      const isIt = ({ key, outcome, time, durationMs }: Record<string, unknown>): boolean =>
+        key === `${site.namespace}/edge` &&
+        outcome === "ok" &&
+        Number(time) - Number(durationMs) >= since;
+      await waitFor(() => operator.logs.some(isIt), { timeoutMs: 600_000 });
+    };
     return async () => {
-      await until(() => pod.writes.length >= size && runs() > 0);
+      // Drains any run that is still queued.
+      await runOnce();
       // The container is replaced in place, so no status changes and only the restore is timed.
-      const before = runs();
       pod.wipe();
       const startedAt = performance.now();
-      await pod.bump();
-      await until(
-        () => pod.writes.length >= size && pod.restarts.includes("ipsec") && runs() > before,
-      );
+      await runOnce();
+      if (pod.writes.length !== size) throw new Error(`${pod.writes.length} of ${size} written`);
       return { ms: performance.now() - startedAt, restarts: pod.restarts.length };
     };
   }
@@ -52,6 +54,13 @@ const suite: Suite = async (bench) => {
   const contenders = { "500": await prepare(500), "5,000": await prepare(5000) };
   const runtime = { functions: ["bridge", "worker"] };
   const operator = await cluster.run(sdewan, { settings: { port }, runtime });
+  const converged = (): boolean =>
+    new Set(
+      operator.logs
+        .filter((run) => run.controller === "sdewan" && run.outcome === "ok")
+        .map(({ key }) => key),
+    ).size === 2;
+  await waitFor(converged, { timeoutMs: 600_000 });
   await interleave(1, contenders);
   const samples = await interleave(bench.rounds, contenders);
   const time = pluck(samples, ({ ms }) => ms);
