@@ -7,7 +7,7 @@ import policy from "../controllers/policy/index.ts";
 import type { Manifest } from "../operator/crd.ts";
 import { Pod } from "../operator/index.ts";
 import { postReview } from "../test/support/reviews.ts";
-import { otherPolicies, patternPolicies } from "./policy-fixtures.ts";
+import { celPolicies, otherPolicies, patternPolicies } from "./policy-fixtures.ts";
 import { type Row, ratio } from "./report.ts";
 import { podReview, postReviews, samplePod, startBareAdmission } from "./reviews.ts";
 import { type Bench, interleave, pluck, type Suite } from "./suite.ts";
@@ -69,12 +69,14 @@ async function admission(
   const samples = await interleave(bench.rounds, {
     bare: () => postReviews(barePort, "/", ca, body),
     patterns: enforcing(patternPolicies()),
+    cel: enforcing(celPolicies()),
     "with 500 more": enforcing([...otherPolicies(500), ...patternPolicies()]),
   });
   await child.stop();
   const rate = pluck(samples, ({ perSecond }) => perSecond);
   const checks = [
     ratio(rate, "patterns", "bare", { atLeast: 0.4 }),
+    ratio(rate, "cel", "patterns", { atLeast: 1 }),
     ratio(rate, "with 500 more", "patterns", { atLeast: 0.9 }),
   ];
   return {

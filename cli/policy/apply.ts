@@ -5,10 +5,11 @@ import { PolicySet } from "../../controllers/policy/engine/policy-set.ts";
 import { describeObject } from "../../controllers/policy/engine/subject.ts";
 import { messageOf, SetupError } from "../../operator/errors.ts";
 import { readAs, readObjects, readPolicies } from "./inputs.ts";
-import { runOffline, userFile, valuesFile } from "./offline.ts";
+import { readPayload, runOffline, userFile, valuesFile } from "./offline.ts";
 
 export interface ApplyFlags {
-  resource: string[];
+  resource?: string[];
+  payload?: string[];
   values?: string;
   userinfo?: string;
   output?: string;
@@ -17,8 +18,10 @@ export interface ApplyFlags {
 
 async function run(paths: string[], flags: ApplyFlags): Promise<void> {
   const { policies, exceptions } = await readPolicies(paths);
-  const objects = await readObjects(flags.resource);
-  if (objects.length === 0) throw new Error(`There is no object in ${flags.resource.join(", ")}.`);
+  const payloads = await Promise.all((flags.payload ?? []).map((file) => readPayload(file)));
+  const objects = [...(await readObjects(flags.resource ?? [])), ...payloads];
+  if (objects.length === 0)
+    throw new Error("There is no object to check. Name some with --resource.");
   const surroundings = {
     objects,
     values: flags.values ? await readAs(flags.values, valuesFile) : {},

@@ -18,6 +18,7 @@ import {
 import type { Query, World } from "../../controllers/policy/engine/world.ts";
 import {
   at,
+  bounded,
   isMap,
   type Json,
   type JsonMap,
@@ -26,6 +27,7 @@ import {
   overlay,
   textAt,
 } from "../../controllers/policy/values/json.ts";
+import { readAs } from "./inputs.ts";
 
 const map = z.custom<JsonMap>(isMap, "expected a map");
 const named = { name: z.string(), values: map.nullish() };
@@ -132,7 +134,13 @@ function subjectFor(policy: Policy, object: JsonMap, surroundings: Surroundings)
       perElement: forRule?.foreachValues ?? {},
     };
   };
-  return { ...subject, supplied };
+  const payload = object.kind === "" && mapAt(object, "payload");
+  return payload ? withObject(subject, payload) : { ...subject, supplied };
+}
+
+/** Any JSON document, as a subject for policies in JSON mode. It goes by its file's name. */
+export async function readPayload(file: string, name = file): Promise<JsonMap> {
+  return { kind: "", metadata: { name }, payload: bounded(await readAs(file, map)) };
 }
 
 /** A result, with the object that it is about: the subject, or a target of mutate-existing. */

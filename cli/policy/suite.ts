@@ -18,6 +18,7 @@ import { distinct, inNamespace, readAs, readObjects, readPolicies } from "./inpu
 import {
   contextFile,
   type Finding,
+  readPayload,
   runOffline,
   type Surroundings,
   userFile,
@@ -51,6 +52,8 @@ const suiteFile = z.object({
   resources: paths,
   exceptions: paths,
   targetResources: paths,
+  jsonPayload: path,
+  jsonPayloads: paths,
   variables: path,
   values: valuesFile.nullish(),
   userinfo: path,
@@ -123,7 +126,10 @@ async function judgeAll(
   const { policies, exceptions } = await readPolicies(
     [...suite.policies, ...suite.exceptions].map(beside),
   );
-  const subjects = distinct(await read(suite.resources));
+  const payloads = [suite.jsonPayload ?? [], suite.jsonPayloads]
+    .flat()
+    .map((name) => readPayload(beside(name), name));
+  const subjects = [...(await Promise.all(payloads)), ...distinct(await read(suite.resources))];
   const targets = await read(suite.targetResources);
   const context = suite.context ? await readAs(beside(suite.context), contextFile) : undefined;
   const surroundings: Surroundings = {

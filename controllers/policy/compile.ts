@@ -1,4 +1,5 @@
 import { keyOf } from "../../operator/index.ts";
+import { compileCelException, compileCelPolicy } from "./cel-kinds/policy.ts";
 import type { Exception, Policy } from "./engine/model.ts";
 import { within } from "./engine/schema.ts";
 import { describeObject, groupVersionOf, nameOf } from "./engine/subject.ts";
@@ -39,7 +40,7 @@ export function compilePolicy(document: JsonMap, { offline = false } = {}): Poli
   return compiling(document, () => {
     const kind = textAt(document, "kind");
     if (kind === "ClusterPolicy" || kind === "Policy") return compileRulePolicy(document, offline);
-    throw new Error(`the kind ${kind} is not supported`);
+    return compileCelPolicy(document);
   });
 }
 
@@ -48,5 +49,6 @@ export function compileException(document: JsonMap): Exception {
     name: nameOf(document),
     namespace: textAt(document, "metadata", "namespace"),
   });
-  return compiling(document, () => ({ key, ...compileRuleException(document) }));
+  const compile = groupOf(document) === "kyverno.io" ? compileRuleException : compileCelException;
+  return compiling(document, () => ({ key, ...compile(document) }));
 }

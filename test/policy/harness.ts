@@ -15,7 +15,7 @@ export function kindOf({ apiVersion, kind, metadata }: any) {
 }
 
 /** A cluster of the file's own, with the built-in running: its webhooks cover Kubernetes' own kinds. */
-export function policyCluster(settings = {}) {
+function policyCluster(settings: object) {
   const it = {
     cluster: undefined as unknown as TestCluster,
     operator: undefined as unknown as TestOperator,
@@ -51,8 +51,10 @@ export function policyCluster(settings = {}) {
   const named = ({ metadata: { name, namespace } }: any) => ({ name, namespace });
   beforeAll(async () => {
     it.cluster = await startCluster();
-    it.operator = await it.cluster.run(policy, { settings });
+    it.operator = await it.cluster.run(policy, { settings: { ...settings } });
   });
   afterAll(() => it.cluster?.stop());
   return it;
 }
+
+export const it = policyCluster({ write: "secrets", exceptionNamespaces: "default" });

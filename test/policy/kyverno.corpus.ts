@@ -5,20 +5,24 @@ import { filesAt } from "../../cli/policy/inputs.ts";
 import { readManifests } from "../../cli/read-manifests.ts";
 import { kubeloop } from "../support/cli.ts";
 import { waitFor } from "../support/cluster.ts";
-import { policyCluster } from "./harness.ts";
+import { it } from "./harness.ts";
 import { deployment, pod } from "./support.ts";
 
 const root = join(process.env.CORPUS ?? "", "kyverno");
-const it = policyCluster();
 
 test("Kyverno's suites agree, but for rows that name a rule or an object which is not there", async () => {
-  const { suites } = JSON.parse((await kubeloop(["policy", "test", "--json", root])).stdout);
-  const patterns = suites.filter(({ file }: any) => !/-(cel|.pol)\//.test(file));
-  const failing = patterns
+  const { passed, suites } = JSON.parse(
+    (await kubeloop(["policy", "test", "--json", root])).stdout,
+  );
+  const failing = suites
     .filter(({ failed, error }: any) => failed > 0 || error)
     .map(({ file, failed }: any) => [relative(root, join(file, "../..")), failed]);
-  expect(Object.fromEntries(failing)).toEqual({ "istio/enforce-ambient-mode-namespace": 5 });
-  expect(patterns).toHaveLength(140);
+  expect(Object.fromEntries(failing)).toEqual({
+    "istio/enforce-ambient-mode-namespace": 5,
+    "other-mpol/prepend-image-registry": 2,
+    "psa-mpol/add-psa-labels": 1,
+  });
+  expect(passed).toBe(2858);
 });
 
 test("Kyverno's pod-security policies enforce and audit on the API server", async () => {

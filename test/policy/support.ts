@@ -58,3 +58,28 @@ export function run(documents: any, object: any = pod(), more: Partial<Surroundi
     message: findings[0]?.message,
   };
 }
+
+/** A policy of one of the CEL kinds, for one core resource. */
+export function celPolicy(
+  kind: string,
+  resource: string,
+  { matchConstraints, ...spec }: any,
+  metadata: any = {},
+): any {
+  const rule = {
+    apiGroups: [""],
+    apiVersions: ["v1"],
+    operations: ["CREATE", "UPDATE"],
+    resources: [resource],
+  };
+  return {
+    apiVersion: "policies.kyverno.io/v1",
+    kind: metadata.namespace ? `Namespaced${kind}` : kind,
+    metadata: { name: "p", ...metadata },
+    spec: { matchConstraints: { resourceRules: [rule], ...matchConstraints }, ...spec },
+  };
+}
+
+export const onlyIn = (namespace: string) => ({
+  namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": namespace } },
+});

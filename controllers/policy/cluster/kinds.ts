@@ -18,7 +18,7 @@ const AGE = { name: "Age", jsonPath: ".metadata.creationTimestamp", type: "date"
 
 function policyKind(
   group: string,
-  [version = "", ...alsoServes]: string[],
+  [version = "", ...alsoServes]: readonly string[],
   kind: string,
   scope: Resource["scope"],
   ...shortNames: string[]
@@ -32,13 +32,23 @@ function policyKind(
   return defineResource({ ...names, spec: anything, status: anything, columns });
 }
 
+const CEL = ["policies.kyverno.io", ["v1", "v1beta1", "v1alpha1"]] as const;
+
 export const POLICY_KINDS: readonly Resource<StoredPolicy>[] = [
   policyKind("kyverno.io", ["v1", "v2beta1"], "ClusterPolicy", "Cluster", "cpol"),
   policyKind("kyverno.io", ["v1", "v2beta1"], "Policy", "Namespaced", "pol"),
+  ...["Validating", "Mutating", "Generating"].flatMap((verb) => {
+    const short = `${verb[0]?.toLowerCase()}pol`;
+    return [
+      policyKind(...CEL, `${verb}Policy`, "Cluster", short),
+      policyKind(...CEL, `Namespaced${verb}Policy`, "Namespaced", `n${short}`),
+    ];
+  }),
 ];
 
-export const EXCEPTION_KINDS: readonly Resource<StoredPolicy>[] = [
+const EXCEPTION_KINDS: readonly Resource<StoredPolicy>[] = [
   policyKind("kyverno.io", ["v2", "v2beta1"], "PolicyException", "Namespaced", "polex"),
+  policyKind(...CEL, "PolicyException", "Namespaced"),
 ];
 
 export const DOCUMENT_KINDS = [...POLICY_KINDS, ...EXCEPTION_KINDS];

@@ -108,7 +108,10 @@ export function decide(entries: readonly Entry[], subject: Subject, results: Res
     const entry = entries.find((candidate) => candidate.rule === rule);
     if (action.deny && status === "fail" && failedBefore(entry, subject))
       Object.assign(result, skip("the object already broke this rule"));
-    else if (action.deny && (status === "fail" || (status === "error" && !policy.failOpen)))
+    else if (
+      action.deny &&
+      (status === "fail" || (status === "error" && (validation?.errorsDeny ?? !policy.failOpen)))
+    )
       decision.denials.push(result);
     else if (action.deny || action.warn) decision.warnings.push(result);
   }

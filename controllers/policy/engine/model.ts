@@ -92,6 +92,8 @@ export interface Rule {
     atMost: Action;
     action(subject: Subject): Action;
     allowExistingViolations: boolean;
+    /** Whether an `error` denies wherever a `fail` would. */
+    errorsDeny: boolean;
   };
   lifecycle?: Lifecycle;
   /** Whether it reads or matches on who made the request. */

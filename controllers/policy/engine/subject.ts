@@ -25,7 +25,7 @@ export function nameOf(object: JsonMap): string {
 /** `Pod default/web`, as messages name an object. */
 export function describeObject(object: JsonMap): string {
   const namespace = textAt(object, "metadata", "namespace");
-  return `${textAt(object, "kind")} ${namespace && `${namespace}/`}${nameOf(object)}`;
+  return `${textAt(object, "kind")} ${namespace && `${namespace}/`}${nameOf(object)}`.trim();
 }
 
 export function subjectOfRequest(

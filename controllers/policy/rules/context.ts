@@ -1,7 +1,8 @@
+import { globalContext } from "../engine/global-context.ts";
 import { confine, readObjects } from "../engine/world.ts";
 import { overNames, overValue } from "../jmespath/compile.ts";
 import { attempt, spend } from "../values/budget.ts";
-import { at, bounded, type Json, listAt, mapAt, textAt } from "../values/json.ts";
+import { bounded, type Json, listAt, mapAt } from "../values/json.ts";
 import { compileConditions } from "./conditions.ts";
 import type { ContextEntry, Guarded, Loop } from "./schema.ts";
 import type { Scope } from "./scope.ts";
@@ -70,23 +71,11 @@ function apiCall(entry: NonNullable<ContextEntry["apiCall"]>): Load {
   return (scope) => load(scope) ?? entry.default ?? null;
 }
 
-/** A GlobalContextEntry says what to read. It is read when a rule needs it. */
 function globalReference(entry: NonNullable<ContextEntry["globalReference"]>): Load {
   const nameIn = textTemplate(entry.name);
   return narrowed((scope) => {
-    const [name = "", projection] = nameIn(scope).split(".");
-    const path = `/apis/kyverno.io/v2alpha1/globalcontextentries/${encodeURIComponent(name)}`;
-    const spec = at(readPath(scope, path), "spec");
-    const part = (field: string): string => textAt(spec, "kubernetesResource", field);
-    const apiVersion = part("group") ? `${part("group")}/${part("version")}` : part("version");
-    const where = { apiVersion, kind: part("resource"), namespace: part("namespace") };
-    const content = where.kind
-      ? readObjects(scope.subject.world, scope.rule.policy, where)
-      : readPath(scope, textAt(spec, "apiCall", "urlPath"));
-    if (!projection) return content;
-    const found = listAt(spec, "projections").find((one) => textAt(one, "name") === projection);
-    if (!found) throw new Error(`the GlobalContextEntry ${name} has no projection ${projection}`);
-    return overValue(textAt(found, "jmesPath"))(content, scope) ?? null;
+    const [name = "", projection = ""] = nameIn(scope).split(".");
+    return globalContext(scope.subject.world, scope.rule.policy, name, projection);
   }, entry.jmesPath);
 }
 

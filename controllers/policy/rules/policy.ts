@@ -7,6 +7,7 @@ import { labelsOf, namespaceObjectOf } from "../engine/subject.ts";
 import { isMap, type JsonMap, textAt } from "../values/json.ts";
 import { anyWildcard } from "../values/wildcard.ts";
 import { autogenRules } from "./autogen.ts";
+import { compileCel, compileCelConditions } from "./cel.ts";
 import { compileGuard, lackedBy } from "./context.ts";
 import { compileGenerate, generateLifecycle } from "./generate.ts";
 import { compileMatch, filtersOf, namesRequester, selectorsOf } from "./match.ts";
@@ -26,6 +27,10 @@ const READS_REQUESTER =
   /request\.(userInfo|roles|clusterRoles)|(\{\{-?|[(,|]|"jmesPath":")\s*serviceAccountName/;
 const UNMET = skip("the preconditions do not hold");
 
+function failsOpen(spec: PolicySpec): boolean {
+  return (spec.webhookConfiguration?.failurePolicy ?? spec.failurePolicy) === "Ignore";
+}
+
 function validationOf(
   validate: NonNullable<RuleSpec["validate"]>,
   spec: PolicySpec,
@@ -39,6 +44,7 @@ function validationOf(
   const warn = spec.emitWarning === true;
   return {
     atMost: { deny: enforces(usual) || overrides.some(({ action }) => enforces(action)), warn },
+    errorsDeny: !failsOpen(spec),
     allowExistingViolations: validate.allowExistingViolations !== false,
     action(subject) {
       const hit = overrides.find(
@@ -52,15 +58,18 @@ function validationOf(
 }
 
 function partsOf(
-  { validate, mutate, generate }: RuleSpec,
+  written: RuleSpec,
   spec: PolicySpec,
 ): Pick<Rule, "type" | "validation" | "lifecycle"> & { body: Body } {
+  const { validate, mutate, generate, celPreconditions } = written;
+  if (celPreconditions?.length && !validate?.cel)
+    throw new Error("celPreconditions needs validate.cel; use preconditions instead");
   if ([validate, mutate, generate].filter(Boolean).length > 1)
     throw new Error("it may have only one of validate, mutate and generate");
   if (validate)
     return {
       type: "validate",
-      body: compileValidate(validate),
+      body: validate.cel ? compileCel(validate.cel, written) : compileValidate(validate),
       validation: validationOf(validate, spec),
     };
   if (generate) {
@@ -89,6 +98,8 @@ function compileRule(written: RuleSpec, spec: PolicySpec, policy: Policy): Rule 
   const guard = compileGuard(written);
   const included = compileMatch(written.match, "match");
   const excluded = compileMatch(written.exclude, "exclude");
+  const conditions = spec.webhookConfiguration?.matchConditions;
+  const admitted = conditions && compileCelConditions(conditions);
   const filters = [written.match, written.exclude].flatMap((block) => filtersOf(block).filters);
   // Only these bodies have anything to say about an object that is going.
   const judgesDeletes = written.validate?.deny ?? written.validate?.foreach;
@@ -99,7 +110,8 @@ function compileRule(written: RuleSpec, spec: PolicySpec, policy: Policy): Rule 
     name: written.name,
     selectors: selectorsOf(written.match, usual),
     needsRequester: READS_REQUESTER.test(text) || filters.some(namesRequester),
-    matches: (subject) => included(subject) && !excluded(subject),
+    matches: (subject) =>
+      included(subject) && !excluded(subject) && (!admitted || admitted(subject, policy)),
     run(subject, exceptions) {
       const root = new Scope(subject, rule);
       const scope = guard(readsRoles ? root.withRequest(() => rolesOf(subject)) : root);
@@ -147,7 +159,7 @@ export function compileRulePolicy(document: JsonMap, offline: boolean): Policy {
     source: "kyverno",
     admission: spec.admission !== false,
     background: spec.background !== false,
-    failOpen: (spec.webhookConfiguration?.failurePolicy ?? spec.failurePolicy) === "Ignore",
+    failOpen: failsOpen(spec),
     firstRuleOnly: spec.applyRules === "One",
     rules: [],
   };

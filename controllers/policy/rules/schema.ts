@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { namedExpressions, validations } from "../cel-kinds/expressions.ts";
 import { labelSelector } from "../engine/label-selector.ts";
 import {
   fields,
@@ -154,7 +155,7 @@ export const rule = fields({
   match,
   exclude: match.optional(),
   ...guarded,
-  celPreconditions: unsupported("CEL"),
+  celPreconditions: namedExpressions,
   validate: fields({
     message: text,
     failureAction: action.optional(),
@@ -169,7 +170,19 @@ export const rule = fields({
         .optional(),
       exclude: exclusions,
     }).optional(),
-    cel: unsupported("CEL"),
+    cel: fields({
+      expressions: validations,
+      variables: namedExpressions,
+      paramKind: fields({ apiVersion: z.string(), kind: z.string() }).optional(),
+      paramRef: fields({
+        name: text,
+        namespace: text,
+        selector: labelSelector.optional(),
+        parameterNotFoundAction: z.enum(["Allow", "Deny"]).optional(),
+      }).optional(),
+      auditAnnotations: ignored,
+      generate: ignored,
+    }).optional(),
     manifests: unsupported("checking manifest signatures"),
     assert: unsupported("an assertion tree"),
   }).optional(),
@@ -219,7 +232,7 @@ export const policySpec = fields({
   webhookConfiguration: fields({
     failurePolicy,
     timeoutSeconds: ignored,
-    matchConditions: unsupported("CEL"),
+    matchConditions: namedExpressions,
   }).optional(),
   webhookTimeoutSeconds: ignored,
   schemaValidation: ignored,
