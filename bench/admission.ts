@@ -15,6 +15,9 @@ const admission: Suite = async (bench) => {
   const child = new RunProcess({
     file,
     settings: { ...runtime, functions: "admission", logLevel: "warn" },
+    env: process.env.PROFILE
+      ? { NODE_OPTIONS: `--cpu-prof --cpu-prof-dir=${process.env.PROFILE}` }
+      : {},
   });
   bench.defer(() => child.stop());
   await child.ready;

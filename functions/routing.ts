@@ -75,13 +75,14 @@ export class Router {
     );
   }
 
-  /** Puts all that has been routed into Redis. */
-  async flush(): Promise<void> {
+  /** Puts all that has been routed into Redis, and returns how many jobs that was. */
+  async flush(): Promise<number> {
     const { queues } = this.#shared.store;
     await Promise.all([
       queues.add(this.#plan.controller.name, [...this.#jobs.values()]),
       queues.add(TRIAGE_QUEUE, this.#triage),
     ]);
+    return this.#jobs.size + this.#triage.length;
   }
 
   #causeOf(route: Route): Cause {

@@ -137,9 +137,18 @@ export class KubeClient extends KubeReader implements Client {
       const stored = "status" in current && isRecord(current.status) ? current.status : {};
       const status = nextStatus(kind, stored, update as Status, generation);
       if (isDeepStrictEqual(status, stored)) return current;
-      return this.patch(kind, current, [{ op: "add", path: "/status", value: status }], {
-        subresource: "status",
-      });
+      if (!kind.crd)
+        return this.patch(kind, current, [{ op: "add", path: "/status", value: status }], {
+          subresource: "status",
+        });
+      // For a custom resource the server takes only the status from this, and works less than for a patch.
+      const path = `${objectPath(kind, current.metadata, "status")}${this.#manager}&fieldValidation=Ignore`;
+      const body = {
+        ...current,
+        metadata: { ...current.metadata, managedFields: undefined },
+        status,
+      };
+      return this.#write<T>(kind, { method: "PUT", path, body });
     });
   }
 

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import type { RequestOptions } from "node:https";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
@@ -35,6 +35,7 @@ async function load(files: string[], context: string | undefined): Promise<Loade
   for (const file of files) {
     const part = new KubeConfig();
     try {
+      if ((await stat(file)).size > 64 * 1024 * 1024) throw new Error("it is over 64 MiB");
       const text = await readFile(file, "utf8");
       const document: unknown = parse(text, { logLevel: "error", prettyErrors: false });
       if (document === null) continue;

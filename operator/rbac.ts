@@ -25,5 +25,14 @@ export function allow(
 ): Permission {
   const { namespace, name, subresource } = options;
   const resource = subresource ? `${kind.plural}/${subresource}` : kind.plural;
-  return { group: kind.group, resource, verbs, namespace, name };
+  // `updateStatus` uses whichever of the two is cheaper for the kind. On a status they grant the same.
+  const writesStatus =
+    subresource === "status" && verbs.some((verb) => verb === "patch" || verb === "update");
+  return {
+    group: kind.group,
+    resource,
+    verbs: writesStatus ? [...new Set<Verb>([...verbs, "patch", "update"])] : verbs,
+    namespace,
+    name,
+  };
 }

@@ -11,6 +11,24 @@ export interface RedisTarget {
 
 const SENTINEL = /^(rediss?)\+sentinel:\/\/(?:([^:@]*):([^@]*)@)?([^/]+)\/([^/]+)$/;
 
+/**
+ * Sends all the commands of one turn of the event loop in one write. Under load, the system call
+ * for each was a third of a worker's time. Order and failure are as before, unlike with a pipeline.
+ */
+function batchWrites(redis: Redis): Redis {
+  return redis.on("connect", () => {
+    const { stream } = redis;
+    const write = stream.write.bind(stream);
+    stream.write = (chunk: string | Uint8Array) => {
+      if (!stream.writableCorked) {
+        stream.cork();
+        setImmediate(() => stream.uncork());
+      }
+      return write(chunk);
+    };
+  });
+}
+
 function create({ url, ca }: RedisTarget, mode: RedisOptions): Redis {
   const tls = url.startsWith("rediss") ? { ca } : undefined;
   const options = {
@@ -50,18 +68,20 @@ function create({ url, ca }: RedisTarget, mode: RedisOptions): Redis {
  * write that was decided before an outage cannot land after it.
  */
 export function promptConnection(target: RedisTarget): Redis {
-  return create(target, {
-    enableOfflineQueue: false,
-    autoResendUnfulfilledCommands: false,
-    maxRetriesPerRequest: 0,
-    commandTimeout: 5000,
-    socketTimeout: 10_000,
-  });
+  return batchWrites(
+    create(target, {
+      enableOfflineQueue: false,
+      autoResendUnfulfilledCommands: false,
+      maxRetriesPerRequest: 0,
+      commandTimeout: 5000,
+      socketTimeout: 10_000,
+    }),
+  );
 }
 
 /** A connection that waits out an outage, as BullMQ's workers need. They block for 10 s at most. */
 export function patientConnection(target: RedisTarget): Redis {
-  return create(target, { maxRetriesPerRequest: null, socketTimeout: 20_000 });
+  return batchWrites(create(target, { maxRetriesPerRequest: null, socketTimeout: 20_000 }));
 }
 
 /** The URL without its credentials. */

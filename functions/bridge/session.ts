@@ -12,7 +12,15 @@ import type { Lease, WatchIndex } from "../../queue/watch-index.ts";
 import { Router } from "../routing.ts";
 import type { Runtime } from "../runtime.ts";
 import { toSeen } from "../seen.ts";
+import { pause } from "../timing.ts";
 import type { WatchPlan } from "../watches.ts";
+
+/**
+ * After this many batches in a row that woke nothing, such as the echoes of status writes, events are
+ * left to gather briefly. A batch costs two round trips to Redis, however small it is.
+ */
+const IDLE_BATCHES = 4;
+const GATHER_MS = 10;
 
 /**
  * One watch, for the length of one lease.
@@ -49,6 +57,7 @@ export class Session {
       if (this.#checkpoint && isNewer(this.#checkpoint, await currentVersion(api, source)))
         this.#checkpoint = undefined;
       const resourceVersion = this.#checkpoint ?? (await this.#relist());
+      let idleBatches = 0;
       for await (const events of watchBatches(api, source, {
         resourceVersion,
         seconds,
@@ -56,8 +65,9 @@ export class Session {
       })) {
         this.contactAt = Date.now();
         const last = events.at(-1);
-        if (last) await this.#apply(events, last.object.metadata.resourceVersion);
-        else onOpen();
+        if (!last) onOpen();
+        else if (await this.#apply(events, last.object.metadata.resourceVersion)) idleBatches = 0;
+        else if (++idleBatches > IDLE_BATCHES) await pause(GATHER_MS, this.#signal);
       }
     } catch (error) {
       if (isApiError(error, 404, 410)) await this.#commit(new Map(), undefined);
@@ -90,8 +100,8 @@ export class Session {
     return version;
   }
 
-  /** Without a checkpoint the events are a page of a relist. */
-  async #apply(events: WatchEvent[], checkpoint: string | undefined): Promise<void> {
+  /** Without a checkpoint the events are a page of a relist. True if any of them woke something. */
+  async #apply(events: WatchEvent[], checkpoint: string | undefined): Promise<boolean> {
     const changes = events.filter(({ type }) => type !== "BOOKMARK");
     const keys = [...new Set(changes.map(({ object }) => keyOf(object.metadata)))];
     const stored = await this.#index.read(keys);
@@ -110,8 +120,9 @@ export class Session {
       if (!router.change(before, seen) && !checkpoint) router.resync(seen);
       entries.set(key, { ...seen, wakes: router.wakes(seen) });
     }
-    await router.flush();
+    const jobs = await router.flush();
     await this.#commit(entries, checkpoint);
+    return jobs > 0;
   }
 
   /** Finds the deletions that no watch saw. */

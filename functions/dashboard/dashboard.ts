@@ -4,7 +4,7 @@ import { SetupError } from "../../operator/errors.ts";
 import { checked, HttpError, hasBearer, sameSecret } from "../http.ts";
 import type { Running, Shared } from "../runtime.ts";
 import { SCRIPT, STYLE } from "./assets.ts";
-import { addBoard } from "./board.ts";
+
 import { html } from "./html.ts";
 import { type Frame, loginPage, page } from "./layout.ts";
 import { addRoutes, sendPage, wantsPage } from "./routes.ts";
@@ -22,11 +22,11 @@ const HEADERS = {
 const login = z.object({ token: z.string().default(""), next: z.string().default("") });
 const signedForm = z.object({ formKey: z.string() });
 
-/** Mounts the dashboard below its path prefix. `uiBasePath` is where a bundle keeps bull-board's files. */
+/** Mounts the dashboard below its path prefix. `board` is false to leave bull-board out, or says where a bundle keeps its files. */
 export async function addDashboard(
   server: FastifyInstance,
   shared: Shared,
-  uiBasePath?: string,
+  board: false | { uiBasePath?: string } = {},
 ): Promise<Running> {
   const { operator, settings, store } = shared;
   const { token, dashboardPath: base } = settings;
@@ -75,7 +75,7 @@ export async function addDashboard(
       reply.header("set-cookie", sessions.close(request)).redirect(`${base}/login`, 303),
     );
     addRoutes(app, shared, frameOf);
-    await addBoard(app, shared, uiBasePath);
+    if (board) await (await import("./board.ts")).addBoard(app, shared, board.uiBasePath);
   }
 
   await server.register(

@@ -154,12 +154,20 @@ test("each zip holds only its function, and the template holds no secret and no 
         .split("\n")
         .filter((path) => !path.startsWith(`bundle/${fn}/`)),
     ).toEqual([]);
-    const code = await readFile(join(dir, `bundle/${fn}/index.mjs`), "utf8");
+    const code = (
+      await Promise.all(
+        stdout
+          .trim()
+          .split("\n")
+          .filter((path) => path.endsWith(".mjs"))
+          .map((path) => readFile(join(dir, path), "utf8")),
+      )
+    ).join();
     expect({
       kubeconfig: code.includes("current-context"),
       fastify: code.includes("FST_ERR_"),
-      board: code.includes("boardTitle"),
-    }).toEqual({ kubeconfig: false, fastify: fn !== "worker", board: fn === "dashboard" });
+      pages: code.includes("Find by name"),
+    }).toEqual({ kubeconfig: false, fastify: fn !== "worker", pages: fn === "dashboard" });
     const { Environment, VpcConfig } = propertiesOf(fn);
     expect(VpcConfig.SubnetIds).toHaveLength(2);
     for (const [name, value] of Object.entries(Environment.Variables))
