@@ -13,6 +13,8 @@ export interface Request {
   accept?: string;
   /** How long the server may stay silent. Default: 30 s. */
   timeoutMs?: number;
+  /** The largest response to take. Default: any. */
+  maxBytes?: number;
   guard?: Guard;
 }
 
@@ -163,6 +165,7 @@ export class Api {
     let retryAfter: string | undefined;
     const text = await new Promise<string>((resolve, reject) => {
       const chunks: Buffer[] = [];
+      let room = request.maxBytes ?? Infinity;
       connection.dispatcher.dispatch(this.#options(connection, request), {
         onRequestStart(controller) {
           try {
@@ -176,7 +179,16 @@ export class Api {
           status = statusCode;
           retryAfter = headers["retry-after"]?.toString();
         },
-        onResponseData: (_controller, chunk) => void chunks.push(chunk),
+        onResponseData(controller, chunk) {
+          chunks.push(chunk);
+          room -= chunk.length;
+          if (room >= 0) return;
+          const error = new Error(
+            `${describe(request)}: the response is over ${request.maxBytes} bytes`,
+          );
+          reject(error);
+          controller.abort(error);
+        },
         onResponseEnd: () => resolve(Buffer.concat(chunks).toString()),
         onResponseError(_controller, cause) {
           const message = `${describe(request)}: no answer from ${connection.origin} (${messageOf(cause)})`;

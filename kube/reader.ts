@@ -59,8 +59,22 @@ export class KubeReader implements Reader {
     return apiVersion === undefined ? allKinds(this.api) : kindsIn(this.api, apiVersion);
   }
 
-  getPath(path: string): Promise<unknown> {
-    return this.api.request({ method: "GET", path: path.startsWith("/") ? path : `/${path}` });
+  getPath(path: string, { maxBytes }: { maxBytes?: number } = {}): Promise<unknown> {
+    return this.api.request({
+      method: "GET",
+      path: path.startsWith("/") ? path : `/${path}`,
+      maxBytes,
+    });
+  }
+
+  reviewAccess(spec: object): Promise<unknown> {
+    const apiVersion = "authorization.k8s.io/v1";
+    const body = { apiVersion, kind: "SubjectAccessReview", spec };
+    return this.api.request({
+      method: "POST",
+      path: `/apis/${apiVersion}/subjectaccessreviews`,
+      body,
+    });
   }
 
   async #read<T extends KubeObject>(

@@ -53,8 +53,10 @@ export interface Reader {
   serves(kind: Resource): Promise<boolean>;
   /** The kinds of one API version, or of every group's preferred version. Never cached. */
   discover(apiVersion?: string): Promise<Resource[]>;
-  /** GETs any path of the API server and returns its JSON. */
-  getPath(path: string): Promise<unknown>;
+  /** GETs any path of the API server and returns its JSON. It gives up on a body over `maxBytes`. */
+  getPath(path: string, options?: { maxBytes?: number }): Promise<unknown>;
+  /** Asks what someone may do, and returns the SubjectAccessReview. It needs `create` on those. */
+  reviewAccess(spec: object): Promise<unknown>;
 }
 
 /** Reads and writes. Once a run has lost its lock or passed its deadline, every write throws. */
