@@ -9,4 +9,5 @@ export const BUILT_INS: Readonly<Record<string, () => Promise<{ default: Operato
   policy: () => import("./policy/index.ts"),
   registrar: () => import("./registrar/index.ts"),
   sdewan: () => import("./sdewan/index.ts"),
+  "vpc-resources": () => import("./vpc-resources/index.ts"),
 };
