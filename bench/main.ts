@@ -16,6 +16,7 @@ const SUITES: Record<string, () => Promise<{ default: Suite }>> = {
   "app-configuration": () => import("./app-configuration.ts"),
   policy: async () => ({ default: (await import("./policy.ts")).admissionSuite }),
   "policy-scan": async () => ({ default: (await import("./policy.ts")).scanSuite }),
+  "vpc-resources": () => import("./vpc-resources.ts"),
 };
 
 const command = new Command("npm run bench --")

@@ -1,0 +1,107 @@
+import { createInterface } from "node:readline";
+import pLimit from "p-limit";
+import { RunProcess } from "../cli/child.ts";
+import { waitFor } from "../cli/testing.ts";
+import definition from "../controllers/vpc-resources/index.ts";
+import { NODES } from "../controllers/vpc-resources/names.ts";
+import { AWS_ENV, type Ec2Double, startEc2 } from "../test/vpc-resources/ec2.ts";
+import { actionsOf } from "../test/vpc-resources/fixtures.ts";
+import { type Row, ratio } from "./report.ts";
+import { interleave, type Suite } from "./suite.ts";
+
+const PATIENCE = { timeoutMs: 300_000 };
+/** An m5.large holds nine addresses, so eight pods leave the warm target of one intact. */
+const PODS = 8;
+
+interface Rig {
+  kube: ReturnType<typeof actionsOf>;
+  ec2: Ec2Double;
+  rounds: number;
+  /** When each node last ended a run with nothing left to wait for. */
+  settled: Map<string, number>;
+}
+
+async function addresses({ kube, ec2, rounds, settled }: Rig): Promise<Row> {
+  await kube.configure({ "warm-ip-target": "1", "minimum-ip-target": "9" });
+  const serve = async (pod: string, node: string): Promise<number> => {
+    const startedAt = performance.now();
+    await kube.runPod(pod, node);
+    await waitFor(() => kube.annotationOf(pod), PATIENCE);
+    return performance.now() - startedAt;
+  };
+  const samples = { "warm pool": [] as number[], "new node": [] as number[] };
+  let calls = 0;
+  for (let round = 0; round < rounds; round++) {
+    const { id } = ec2.launch();
+    await kube.join(id, id);
+    samples["new node"].push(await serve(`${id}-0`, id));
+    await waitFor(() => settled.has(id), PATIENCE);
+    const before = ec2.calls.length;
+    for (let n = 1; n < PODS; n++) samples["warm pool"].push(await serve(`${id}-${n}`, id));
+    calls += ec2.calls.length - before;
+    for (let n = 0; n < PODS; n++) await kube.deletePod(`${id}-${n}`);
+    await kube.leave(id);
+  }
+  const checks = [
+    ratio(samples, "warm pool", "new node"),
+    { label: "EC2 calls for pods on a warm pool", value: calls, atMost: 0 },
+  ];
+  return { name: "VPC resources, pod created to address seen", unit: "ms", samples, checks };
+}
+
+/** Every node is managed and gets a whole run. The new target resizes no pool, so EC2 sets no pace. */
+async function reevaluation({ kube, ec2, rounds, settled }: Rig): Promise<Row> {
+  await kube.configure();
+  const subnet = ec2.subnet(8100);
+  const nodes: string[] = [];
+  const allSettled = (): Promise<unknown> =>
+    waitFor(() => nodes.every((node) => settled.has(node)), PATIENCE);
+  let flips = 0;
+  const flip = async (): Promise<number> => {
+    settled.clear();
+    const startedAt = performance.now();
+    await kube.configure({ "warm-ip-target": "3", "minimum-ip-target": String(flips++ % 2) });
+    await allSettled();
+    return Math.max(...settled.values()) - startedAt;
+  };
+  const samples: Row["samples"] = {};
+  const limit = pLimit(16);
+  for (const size of [200, 2000]) {
+    const added = Array.from({ length: size - nodes.length }, () => ec2.launch({ subnet }).id);
+    nodes.push(...added);
+    await Promise.all(added.map((id) => limit(() => kube.join(id, id))));
+    await allSettled();
+    await flip();
+    Object.assign(samples, await interleave(rounds, { [`${size} nodes`]: flip }));
+  }
+  const checks = [ratio(samples, "2000 nodes", "200 nodes", { atMost: 12 })];
+  return { name: "VPC resources, re-evaluating all nodes", unit: "ms", samples, checks };
+}
+
+const vpcResources: Suite = async (bench) => {
+  const [cluster, ec2] = await Promise.all([bench.cluster(), startEc2()]);
+  bench.defer(() => ec2.close());
+  const { name } = definition;
+  const { runtime } = await cluster.install(definition);
+  const own = { ...ec2.settings, callsPerSecond: "100000" };
+  const child = new RunProcess({
+    settings: { ...runtime, name, controllers: name, functions: "bridge,worker", logRuns: true },
+    set: Object.fromEntries(Object.entries(own).map(([key, value]) => [`${name}.${key}`, value])),
+    env: AWS_ENV,
+    stdio: "pipe",
+  });
+  bench.defer(() => child.stop());
+  const settled = new Map<string, number>();
+  for (const input of [child.process.stdout!, child.process.stderr!]) {
+    createInterface({ input }).on("line", (line) => {
+      // Only a node with nothing to wait for asks for minutes.
+      if (line.includes(`"${NODES}"`) && /"requeue in .* next in \d{3}/.test(line))
+        settled.set(JSON.parse(line).key, performance.now());
+    });
+  }
+  await child.ready;
+  const rig = { kube: actionsOf(cluster.client), ec2, rounds: bench.rounds, settled };
+  return [await addresses(rig), await reevaluation(rig)];
+};
+
+export default vpcResources;
