@@ -73,6 +73,7 @@ rules:
       - azureappconfigurationproviders/status
     verbs:
       - patch
+      - update
   - apiGroups:
       - azconfig.io
     resources:

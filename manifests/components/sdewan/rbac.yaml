@@ -176,6 +176,7 @@ rules:
       - cnfhubsites/status
     verbs:
       - patch
+      - update
   - apiGroups:
       - batch.sdewan.akraino.org
     resources:
