@@ -50,6 +50,20 @@ async function run(paths: string[], flags: ApplyFlags): Promise<void> {
         .join(", "),
     );
   }
+  // A misspelt kind matches nothing, which must not look like a pass.
+  const [rules, judged] = [
+    new Set(findings.map(({ rule }) => rule.policy)),
+    new Set(findings.map(({ about }) => about)),
+  ];
+  const idle = {
+    "Policies that matched no object": policies
+      .filter((one) => !rules.has(one))
+      .map(({ key }) => key),
+    "Objects that no policy matched": objects.filter((one) => !judged.has(one)).map(describeObject),
+  };
+  for (const [what, names] of Object.entries(idle))
+    if (names.length > 0)
+      console.error(`${what} (${names.length}): ${names.slice(0, 10).join(", ")}`);
   if (flags.output) {
     const all = [
       ...runs.map(({ object }) => object),

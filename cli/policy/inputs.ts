@@ -41,7 +41,10 @@ export async function readAs<T>(file: string, schema: z.ZodType<T>): Promise<T> 
   return within(file, () => parsed(schema, document));
 }
 
-const typed = z.looseObject({ apiVersion: z.string(), kind: z.string() });
+const typed = z.looseObject({
+  apiVersion: z.string(),
+  kind: z.string().regex(/^[A-Z][A-Za-z0-9]*$/, "must be like Pod"),
+});
 
 async function documentsAt(paths: readonly string[]): Promise<{ place: string; value: unknown }[]> {
   const files = (await Promise.all(paths.map((path) => filesAt(path)))).flat();

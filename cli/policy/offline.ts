@@ -95,7 +95,7 @@ function worldOf({ values, user, objects }: Surroundings): World {
       if (query.type === "namespace") return namespaceNamed(query.name);
       if (query.type === "roles")
         return { roles: user?.roles ?? [], clusterRoles: user?.clusterRoles ?? [] };
-      throw new Error(`${query.path} cannot be read without a cluster`);
+      throw new Error("calls to the API server and to others are not made offline");
     },
   };
 }

@@ -12,7 +12,7 @@ test.each([
     "object.spec.containers.all(c,\n  c.image.shout())",
     /ValidatingPolicy p: expression 1: line 2, column 11: there is no method shout\(\)/,
   ],
-  ["http.Get('x')", /column 1: there is no variable http/],
+  ["authorizer.path('/')", /column 1: there is no variable authorizer/],
   ["variables.nope", /variables.nope is not declared/],
   ["size(1, 2)", /does not take this many arguments/],
   ["'a'.matches('(?=a)')", /regexp/],

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runSuite } from "../../cli/policy/suite.ts";
 import { kubeloop, scratch } from "../support/cli.ts";
+import { celPolicy } from "./support.ts";
 
 const EXAMPLE = "examples/policy";
 
@@ -52,6 +53,28 @@ test("a suite that cannot load fails all its results", async () => {
     failed: 3,
     error: expect.stringMatching(/rule no-latest.*patern/),
   });
+});
+
+test("policy apply checks any JSON document, and says what nothing matched", async () => {
+  const dir = await scratch();
+  const [policy, payload] = [join(dir, "policy.json"), join(dir, "plan.json")];
+  const spec = {
+    evaluation: { mode: "JSON" },
+    validations: [{ expression: "object.cost < 5", message: "Too dear." }],
+  };
+  await writeFile(policy, JSON.stringify(celPolicy("ValidatingPolicy", "pods", spec)));
+  await writeFile(payload, '{"kind": "Plan", "cost": 9}');
+  const { stdout, stderr } = await kubeloop([
+    "policy",
+    "apply",
+    policy,
+    "--payload",
+    payload,
+    "-r",
+    `${EXAMPLE}/pods.yaml`,
+  ]);
+  expect(stdout).toContain(`FAIL ${payload}: p: Too dear.`);
+  expect(stderr).toBe("Objects that no policy matched (2): Pod shop/pinned, Pod shop/floating\n");
 });
 
 test("policy apply reports failures and writes the mutated objects", async () => {

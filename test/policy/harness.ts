@@ -3,8 +3,9 @@ import { startCluster, type TestCluster, type TestOperator, waitFor } from "../.
 import { ClusterPolicyReport, PolicyReport } from "../../controllers/policy/cluster/kinds.ts";
 import policy from "../../controllers/policy/index.ts";
 import { existingResource, messageOf } from "../../operator/index.ts";
+import { matching } from "./support.ts";
 
-export function kindOf({ apiVersion, kind, metadata }: any) {
+function kindOf({ apiVersion, kind, metadata }: any) {
   const [version, group = ""] = apiVersion.split("/").reverse();
   return existingResource<any>({
     group,
@@ -57,4 +58,13 @@ function policyCluster(settings: object) {
   return it;
 }
 
-export const it = policyCluster({ write: "secrets", exceptionNamespaces: "default" });
+export const it = policyCluster({
+  write: "secrets",
+  exceptionNamespaces: "default",
+  outbound: "127.0.0.1/32",
+});
+
+export const enforce = { validationFailureAction: "Enforce" };
+export const maps = (namespace: string, more = {}) =>
+  matching("ConfigMap", { namespaces: [namespace], ...more });
+export const dataOf = async (object: any) => (await it.get(object))?.data;

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
 import { compilePolicy } from "../../controllers/policy/compile.ts";
+import { evaluate } from "../../controllers/policy/engine/evaluate.ts";
+import { PolicySet } from "../../controllers/policy/engine/policy-set.ts";
+import { subjectOfObject } from "../../controllers/policy/engine/subject.ts";
 import { configMap, denyIf, pod, policyOf, run } from "./support.ts";
 
 const doubling = (step: (name: string) => object) => ({
@@ -34,6 +37,23 @@ test.each<[string, object]>([
   );
   expect(findings.map(({ status }) => status)).toEqual(["error", "pass"]);
   expect(findings[0]?.message).toMatch(/over (its|the) limit/);
+});
+
+test("a namespace's policies share one allowance, which takes nothing from the cluster's", () => {
+  const fine = { validate: { pattern: { kind: "Pod" } } };
+  const policies = [
+    policyOf({ validate: loop(6) }, {}, { namespace: "shop", name: "a" }),
+    policyOf(fine, {}, { namespace: "shop", name: "b" }),
+    policyOf(fine, {}, { name: "z" }),
+  ];
+  const entries = new PolicySet(policies.map((one) => compilePolicy(one))).index(
+    ({ name }) => name === "r",
+  ).entries;
+  const { results } = evaluate(
+    entries,
+    subjectOfObject(pod({ many: Array(100).fill(1) }), undefined as never),
+  );
+  expect(results.map(({ status }) => status)).toEqual(["error", "error", "pass"]);
 });
 
 test("a regular expression cannot backtrack", () => {

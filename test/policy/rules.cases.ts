@@ -3,13 +3,8 @@ import { patternPolicies } from "../../bench/policy-fixtures.ts";
 import { samplePod } from "../../bench/reviews.ts";
 import { ValidatingWebhookConfiguration } from "../../operator/index.ts";
 import { dumpRedis, waitFor } from "../support/cluster.ts";
-import { it } from "./harness.ts";
+import { dataOf, enforce, it, maps } from "./harness.ts";
 import { configMap, denyIf, deployment, matching, pod, policyOf } from "./support.ts";
-
-const enforce = { validationFailureAction: "Enforce" };
-const maps = (namespace: string, more = {}) =>
-  matching("ConfigMap", { namespaces: [namespace], ...more });
-const dataOf = async (object: any) => (await it.get(object))?.data;
 
 async function webhookRules(name: string) {
   const configuration = await it.cluster.client.get(ValidatingWebhookConfiguration, {
@@ -109,11 +104,15 @@ test("generate makes, restores, updates and removes an object, and knows the req
     },
   });
   await it.install(policyOf(rule("owner")));
-  await waitFor(
-    async () =>
-      (await it.cluster.namespace("probe")) &&
-      (await dumpRedis(it.cluster.address.redisUrl, "*policy-requests*")) !== "[]",
-  );
+  // The API server takes up the webhook's new rule a moment after it is stored.
+  await waitFor(async () => {
+    const probe = await it.create({
+      apiVersion: "v1",
+      kind: "Namespace",
+      metadata: { generateName: "probe-" },
+    });
+    return (await dumpRedis(it.cluster.address.redisUrl, `*${probe.metadata.uid}*`)) !== "[]";
+  });
   const trigger = await it.create({
     apiVersion: "v1",
     kind: "Namespace",

@@ -274,10 +274,8 @@ test.each<[object, RegExp]>([
     { validate: denyIf("{{ request.userInfo.username }}", "Equals", 1) },
     /set spec.background to false/,
   ],
-  [
-    { context: [{ name: "x", apiCall: { service: {} } }], validate: { deny: {} } },
-    /apiCall.service/,
-  ],
+  [{ context: [{ name: "x", imageRegistry: {} }], validate: { deny: {} } }, /uses imageRegistry/],
+  [{ match: matching("pod"), validate: { deny: {} } }, /"pod" is not a kind/],
   [{ match: {}, validate: { deny: {} } }, /names no kind/],
 ])("the rule %j is refused", (rule, message) => {
   expect(() => compilePolicy(policyOf(rule))).toThrow(message);

@@ -1,3 +1,8 @@
+import { once } from "node:events";
+import { createServer, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
 import { runOffline, type Surroundings } from "../../cli/policy/offline.ts";
 import { compileException, compilePolicy } from "../../controllers/policy/compile.ts";
 import { PolicySet } from "../../controllers/policy/engine/policy-set.ts";
@@ -83,3 +88,17 @@ export function celPolicy(
 export const onlyIn = (namespace: string) => ({
   namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": namespace } },
 });
+
+/** A server on loopback until the test ends. */
+export async function serve(answer: (response: ServerResponse) => unknown) {
+  const requests: { headers: object; body: string }[] = [];
+  const server = createServer((request, response) => {
+    void text(request).then((body) => {
+      requests.push({ headers: request.headers, body });
+      answer(response);
+    });
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => void server.close());
+  await once(server, "listening");
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, requests };
+}

@@ -175,6 +175,7 @@ export function compileCelPolicy(document: JsonMap): Policy {
     // A scan knows of no requester, so such a policy is reported from its requests instead.
     background: spec.evaluation?.background?.enabled !== false && !readsRequester(spec),
     failOpen: spec.failurePolicy === "Ignore",
+    callsOut: /\bhttp\.(Get|Post)\(/.test(JSON.stringify(spec)),
     firstRuleOnly: false,
     rules: [],
   };

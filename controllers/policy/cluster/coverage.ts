@@ -16,9 +16,11 @@ export async function servedKinds(
   for (const selector of rules.flatMap((rule) => rule.selectors)) {
     const { group, version } = selector;
     if (!/^[a-z0-9]+$/.test(version)) continue;
-    if (/^[a-z0-9][a-z0-9.-]*$/.test(group)) others.add(`${group}/${version}`);
-    for (const kind of kindsFor({ ...selector, version: "*" }, preferred))
-      if (kind.group) others.add(`${kind.group}/${version}`);
+    // Only groups that answered just now, so that a policy cannot tie the registry to a dead one.
+    const named = hasWildcard(group)
+      ? kindsFor({ ...selector, version: "*" }, preferred)
+      : preferred.filter((kind) => kind.group === group);
+    for (const kind of named) if (kind.group) others.add(`${kind.group}/${version}`);
   }
   const more = [...others].filter((one) => !known.has(one)).map((one) => client.discover(one));
   return [...preferred, ...(await Promise.all(more)).flat()];

@@ -9,9 +9,12 @@ import {
 } from "../../../operator/index.ts";
 import type { Requester } from "../engine/model.ts";
 import type { Query } from "../engine/world.ts";
+import { MAX_BYTES } from "../values/budget.ts";
 import { bounded, type Json, type JsonMap } from "../values/json.ts";
 import type { Discovery } from "./discovery.ts";
 import { asJson } from "./kinds.ts";
+import { callService } from "./outbound.ts";
+import type { Access } from "./settings.ts";
 
 /** A worker's context, or admission's, which also has copies in memory. */
 type Source = { client: Reader } & Partial<Pick<AdmissionContext, "cached">>;
@@ -66,15 +69,23 @@ async function namespaceNamed({ client, cached }: Source, name: string): Promise
   return asJson(found);
 }
 
-/** Answers a rule's query from the API server. */
-export async function fetchFrom(source: Source, discovery: Discovery, query: Query): Promise<Json> {
+/** Answers a rule's query. */
+export async function fetchFrom(
+  source: Source,
+  { discovery, access }: { discovery: Discovery; access: Access },
+  query: Query,
+): Promise<Json> {
   switch (query.type) {
     case "namespace":
       return namespaceNamed(source, query.name);
     case "roles":
       return rolesOf(source, query.requester);
     case "path":
-      return bounded((await source.client.getPath(query.path)) as Json);
+      return bounded((await source.client.getPath(query.path, { maxBytes: MAX_BYTES })) as Json);
+    case "access":
+      return (await source.client.reviewAccess(query.spec)) as Json;
+    case "service":
+      return callService(query, access.networks);
     case "objects": {
       const objects: JsonMap[] = [];
       for await (const page of pagesOf(source.client, discovery, query)) {

@@ -95,6 +95,8 @@ async function synchronize(library: Library, ctx: Context): Promise<Result> {
   }
   if (!rule.lifecycle?.synchronize) return;
 
+  // The kind must stay watched after its rule has gone, for the cleaning up.
+  await follow(ctx, NAMES.generated, [keyFor({ ...address, namespace: "", name: "" })]);
   const trigger = await triggerOf(library, ctx, origin);
   if (!trigger) {
     // What a deletion made is meant to outlive its trigger.

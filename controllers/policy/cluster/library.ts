@@ -122,6 +122,6 @@ export class Library {
   }
 
   world(source: Parameters<typeof fetchFrom>[0]): ReplayWorld {
-    return new ReplayWorld((query) => fetchFrom(source, this.discovery, query));
+    return new ReplayWorld((query) => fetchFrom(source, this, query));
   }
 }

@@ -26,6 +26,12 @@ export async function missingAccess(
 ): Promise<{ fatal?: string; notes: string[] }> {
   const { access, discovery } = library;
   if (!policy) return { notes: [] };
+  if (policy.callsOut && (policy.namespace !== undefined || access.networks.length === 0)) {
+    const remedy = policy.namespace
+      ? "only cluster-wide policies may"
+      : "add its network to the setting policy.outbound";
+    return { fatal: `${policy.kind} ${policy.key} calls another server; ${remedy}`, notes: [] };
+  }
   const served = await servedKinds(client, policy.rules, await discovery.preferred(client));
   const unreadable = (kinds: Resource[]): string =>
     kinds

@@ -37,7 +37,7 @@ const SETTLING_MS = 30_000;
 
 /** Keeps the webhook rules and the watches to what the policies use, and rescans when they change. */
 export function registryController(library: Library): Controller {
-  const { access, discovery } = library;
+  const { access } = library;
   return defineKeyedController({
     name: NAMES.registry,
     keys: [CLUSTER],
@@ -68,19 +68,26 @@ export function registryController(library: Library): Controller {
       const changed = earlier?.policies !== digest;
       if (changed) await ctx.shared(REVISION).set(randomUUID());
 
-      const followed = async (controller: string): Promise<Resource[]> => {
+      const followed = async (
+        controller: string,
+        named: readonly { apiVersion: string; kind: string }[] = [],
+      ): Promise<Resource[]> => {
         const keys = (await ctx.shared(FOLLOWED, controller).get()) ?? [];
-        const kinds = new Map<string, Resource>();
-        for (const { apiVersion, kind: name } of keys.map(addressOf)) {
-          const kind = await discovery.find(ctx.client, apiVersion, name);
-          if (kind) kinds.set(settingName(kind), kind);
-        }
-        return [...kinds.values()];
+        const kinds = [...keys.map(addressOf), ...named].flatMap(({ apiVersion, kind: name }) => {
+          const { group } = groupVersionOf(apiVersion);
+          return (
+            served.find((one) => one.group === group && [one.kind, one.plural].includes(name)) ?? []
+          );
+        });
+        return [...new Set(kinds)];
       };
       const watched = {
         [NAMES.report]: kindsMatched(rules.filter(reported), served),
         [NAMES.trigger]: kindsMatched(rules.filter(triggered), served),
-        [NAMES.generated]: await followed(NAMES.generated),
+        [NAMES.generated]: await followed(
+          NAMES.generated,
+          rules.flatMap(({ lifecycle }) => (lifecycle?.synchronize ? lifecycle.writes : [])),
+        ),
         [NAMES.source]: await followed(NAMES.source),
       };
       for (const [controller, kinds] of Object.entries(watched)) {

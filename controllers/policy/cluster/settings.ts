@@ -1,11 +1,12 @@
+import ipaddr from "ipaddr.js";
 import * as z from "zod";
 import { allow, type Permission, type Resource } from "../../../operator/index.ts";
 
-function list(item: RegExp, example: string, fallback: string): z.ZodType<string[]> {
-  const split = (value: unknown = fallback): unknown =>
+function list(item: RegExp, example: string): z.ZodType<string[]> {
+  const split = (value: unknown): unknown =>
     typeof value === "string" ? value.split(/[\s,]+/).filter(Boolean) : value;
   const items = z.array(z.string().regex(item, `expected a list like "${example}"`));
-  return z.preprocess(split, items).prefault(fallback);
+  return z.preprocess(split, items).prefault("");
 }
 
 const RESOURCE = /^(\*|[a-z0-9]+)(\.(\*|[a-z0-9.-]+))?$/;
@@ -20,11 +21,15 @@ const WRITE = `configmaps resourcequotas limitranges networkpolicies.networking.
   poddisruptionbudgets.policy`.split(/\s+/);
 
 export const settings = z.object({
-  read: list(RESOURCE, EXAMPLE, "").describe("More resources that scans and lookups may read"),
-  write: list(RESOURCE, EXAMPLE, "").describe(
-    "More resources that policies may generate or change",
-  ),
-  exceptionNamespaces: list(/^[a-z0-9*-]+$/, "policy-exceptions", "").describe(
+  read: list(RESOURCE, EXAMPLE).describe("More resources that scans and lookups may read"),
+  write: list(RESOURCE, EXAMPLE).describe("More resources that policies may generate or change"),
+  outbound: list(/\//, "10.96.0.0/12")
+    .refine(
+      (networks) => networks.every((one) => ipaddr.isValidCIDR(one)),
+      "expected networks like 10.96.0.0/12",
+    )
+    .describe("The networks that cluster-wide policies may call"),
+  exceptionNamespaces: list(/^[a-z0-9*-]+$/, "policy-exceptions").describe(
     "The namespaces whose PolicyExceptions count",
   ),
 });
@@ -40,15 +45,18 @@ function named(name: string): Named {
 
 /** What policies may do in the cluster. The generated roles grant exactly this. */
 export class Access {
+  readonly networks: readonly string[];
   readonly #kinds: Record<"read" | "write", Named[]>;
 
-  constructor({ read, write }: Settings) {
+  constructor({ read, write, outbound }: Settings) {
+    this.networks = outbound;
     const writable = [...WRITE, ...write].map(named);
     this.#kinds = { write: writable, read: [...[...READ, ...read].map(named), ...writable] };
   }
 
   get reads(): Permission[] {
-    return this.#kinds.read.map((kind) => allow(kind, ["get", "list", "watch"]));
+    const reviews = allow(named("subjectaccessreviews.authorization.k8s.io"), ["create"]);
+    return [reviews, ...this.#kinds.read.map((kind) => allow(kind, ["get", "list", "watch"]))];
   }
 
   get writes(): Permission[] {

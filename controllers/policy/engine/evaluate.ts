@@ -1,5 +1,5 @@
 import { messageOf } from "../../../operator/index.ts";
-import { metered, refill } from "../values/budget.ts";
+import { MAX_STEPS, metered, refill } from "../values/budget.ts";
 import type { JsonMap } from "../values/json.ts";
 import {
   type Action,
@@ -54,11 +54,14 @@ export function evaluate(entries: readonly Entry[], first: Subject): Evaluation 
     let subject = first;
     let current: Policy | undefined;
     let finished: Policy | undefined;
+    // Tenants write namespaced policies, so making more of them must not buy more of our time.
+    let shared = MAX_STEPS;
     for (const entry of entries) {
       const { rule } = entry;
       if (rule.policy !== current) {
+        if (current?.namespace !== undefined) shared = refill();
         current = rule.policy;
-        refill();
+        refill(current.namespace === undefined ? MAX_STEPS : shared);
       }
       const outcome = finished === current ? undefined : outcomeOf(entry, subject);
       if (!outcome) continue;

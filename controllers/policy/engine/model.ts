@@ -114,6 +114,8 @@ export interface Policy {
   admission: boolean;
   background: boolean;
   failOpen: boolean;
+  /** Whether it calls servers other than the API server. */
+  callsOut: boolean;
   /** Stop after the first rule that applies. */
   firstRuleOnly: boolean;
   /** If not, a failure is only a warning. */

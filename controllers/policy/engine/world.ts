@@ -19,6 +19,16 @@ export type Query =
       confined?: boolean;
     }
   | { type: "path"; path: string }
+  /** A SubjectAccessReview. */
+  | { type: "access"; spec: JsonMap }
+  /** A GET from another server or, with a body, a POST. */
+  | {
+      type: "service";
+      url: string;
+      body?: Json;
+      headers?: Record<string, string>;
+      caBundle?: string;
+    }
   | { type: "namespace"; name: string }
   | { type: "roles"; requester: Requester };
 
@@ -120,6 +130,8 @@ export function confine<Q extends Query>(policy: Policy, query: Q): Q {
       throw outside(policy, `it cannot reach ${query.kind} in ${query.namespace}`);
     return { ...query, namespace: home, confined: true };
   }
+  if (home !== undefined && (query.type === "service" || query.type === "access"))
+    throw outside(policy, "it cannot call other servers or review access");
   if (query.type !== "path") return query;
   if (!/^\/(?![/\\])/.test(query.path)) throw new Error(`"${query.path}" must begin with one /`);
   const { pathname, search } = new URL(query.path, "https://cluster.invalid");

@@ -1,5 +1,5 @@
 import { globalContext } from "../engine/global-context.ts";
-import { confine, readObjects } from "../engine/world.ts";
+import { confine, type Query, readObjects } from "../engine/world.ts";
 import { overNames, overValue } from "../jmespath/compile.ts";
 import { attempt, spend } from "../values/budget.ts";
 import { bounded, type Json, listAt, mapAt } from "../values/json.ts";
@@ -53,19 +53,34 @@ function configMap(entry: NonNullable<ContextEntry["configMap"]>): Load {
   };
 }
 
-function readPath({ subject, rule }: Scope, path: string): Json {
-  return subject.world.read(confine(rule.policy, { type: "path", path }));
+type ApiCall = NonNullable<ContextEntry["apiCall"]>;
+
+const ACCESS_REVIEWS = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
+
+function queryOf({ urlPath, method, data, service }: ApiCall): Template<Query> {
+  const bodyIn = template(data);
+  if (service) {
+    const [urlIn, headersIn] = [textTemplate(service.url), template(service.headers)];
+    return (scope) => ({
+      type: "service",
+      url: urlIn(scope),
+      body: method === "POST" ? bounded(bodyIn(scope)) : undefined,
+      headers: headersIn(scope) as Record<string, string>,
+      caBundle: service.caBundle,
+    });
+  }
+  if (method === "POST")
+    return (scope) => ({ type: "access", spec: mapAt(bounded(bodyIn(scope)), "spec") });
+  const pathIn = textTemplate(urlPath);
+  return (scope) => ({ type: "path", path: pathIn(scope) });
 }
 
-function apiCall(entry: NonNullable<ContextEntry["apiCall"]>): Load {
-  const pathIn = textTemplate(entry.urlPath);
+function apiCall(entry: ApiCall): Load {
+  const queryIn = queryOf(entry);
   const call: Template = (scope) => {
-    const path = pathIn(scope);
-    if (entry.default === undefined) return readPath(scope, path);
-    return attempt(
-      () => readPath(scope, path),
-      () => entry.default ?? null,
-    );
+    const query = confine(scope.rule.policy, queryIn(scope));
+    const read = (): Json => scope.subject.world.read(query);
+    return entry.default === undefined ? read() : attempt(read, () => entry.default ?? null);
   };
   const load = narrowed(call, entry.jmesPath);
   return (scope) => load(scope) ?? entry.default ?? null;
@@ -82,8 +97,9 @@ function globalReference(entry: NonNullable<ContextEntry["globalReference"]>): L
 /** What an entry would need that a cluster does not get from us. A test suite can supply its value. */
 export function lackedBy({ apiCall, imageRegistry }: ContextEntry): string | undefined {
   if (imageRegistry) return "imageRegistry";
-  if (apiCall?.service) return "apiCall.service";
-  return apiCall?.method === "POST" ? "apiCall with POST" : undefined;
+  const writes =
+    apiCall?.method === "POST" && !apiCall.service && apiCall.urlPath !== ACCESS_REVIEWS;
+  return writes ? "a POST to the API server other than a SubjectAccessReview" : undefined;
 }
 
 function loaderOf(entry: ContextEntry): Load {

@@ -3,6 +3,7 @@ import { hasPairs, selects } from "../engine/label-selector.ts";
 import type { KindSelector, Subject } from "../engine/model.ts";
 import { type KindName, kindNameOf, selectsKind } from "../engine/policy-set.ts";
 import { labelsOf, nameOf, namespaceObjectOf } from "../engine/subject.ts";
+import { spend } from "../values/budget.ts";
 import { listAt, mapAt, toText } from "../values/json.ts";
 import { anyWildcard, wildcard } from "../values/wildcard.ts";
 import type { Filter, Match } from "./schema.ts";
@@ -29,8 +30,9 @@ export function parseKind(text: string): KindName {
           ? []
           : ["*", "*"];
   const [group = "", version = "", kind = "", subresource = "", ...rest] = [...lead, ...parts];
-  if (!kind || rest.length > 0)
-    throw new Error(`"${text}" is not a kind; write group/version/Kind`);
+  spend(100);
+  if (!/^[A-Z*?][A-Za-z0-9*?]*$/.test(kind) || rest.length > 0)
+    throw new Error(`"${text}" is not a kind; write it like Pod, Pod/exec or apps/v1/Deployment`);
   return { group, version, kind, plural: "*", subresource };
 }
 

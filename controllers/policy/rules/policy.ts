@@ -125,11 +125,12 @@ function compileRule(written: RuleSpec, spec: PolicySpec, policy: Policy): Rule 
   return rule;
 }
 
-/** Refuses what would load, but could not work in a cluster. */
+/** Refuses what would load but could not work in a cluster, and notes calls to other servers. */
 function checkForCluster(written: RuleSpec, policy: Policy): void {
   type Block = Guarded & { foreach?: Block[]; targets?: Block[] };
   const check = (block: Block | undefined): void => {
     for (const entry of block?.context ?? []) {
+      if (entry.apiCall?.service) policy.callsOut = true;
       const feature = lackedBy(entry);
       if (feature)
         throw new Error(`the context entry ${entry.name} uses ${feature}, which is not supported`);
@@ -160,6 +161,7 @@ export function compileRulePolicy(document: JsonMap, offline: boolean): Policy {
     admission: spec.admission !== false,
     background: spec.background !== false,
     failOpen: failsOpen(spec),
+    callsOut: false,
     firstRuleOnly: spec.applyRules === "One",
     rules: [],
   };

@@ -54,6 +54,14 @@ export const conditions = z.preprocess(
 );
 export type Conditions = z.output<typeof conditions>;
 
+/** A list of keys and values, as a map. */
+function pairs<T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> {
+  return z
+    .array(z.object({ key: z.string(), value }))
+    .default([])
+    .transform((list) => Object.fromEntries(list.map((pair) => [pair.key, pair.value])));
+}
+
 const contextEntry = fields({
   name: z.string(),
   variable: fields({ value: json.optional(), jmesPath: text, default: json.optional() }).optional(),
@@ -61,8 +69,8 @@ const contextEntry = fields({
   apiCall: fields({
     urlPath: text,
     method: z.enum(["GET", "POST"]).optional(),
-    data: json.optional(),
-    service: json.optional(),
+    data: pairs(json),
+    service: fields({ url: z.string(), caBundle: text, headers: pairs(z.string()) }).optional(),
     jmesPath: text,
     default: json.optional(),
   }).optional(),

@@ -21,9 +21,11 @@ export function spendText(length: number): void {
   spend(1 + (length >> 4));
 }
 
-/** Starts the allowance of the next policy, inside {@link metered}. */
-export function refill(): void {
-  stepsLeft = MAX_STEPS;
+/** Starts the allowance of the next policy, inside {@link metered}. Returns what was left of the last. */
+export function refill(steps = MAX_STEPS): number {
+  const left = stepsLeft;
+  stepsLeft = steps;
+  return left;
 }
 
 export function metered<T>(work: () => T): T {

@@ -2,7 +2,7 @@ import { generatedObject } from "../../engine/generated.ts";
 import { globalContext } from "../../engine/global-context.ts";
 import { selects } from "../../engine/label-selector.ts";
 import { labelsOf } from "../../engine/subject.ts";
-import { readObjects } from "../../engine/world.ts";
+import { confine, readObjects } from "../../engine/world.ts";
 import { decodeCertificate } from "../../values/certificate.ts";
 import { type Image, parseImage } from "../../values/image.ts";
 import { isMap, parseJson, parseYaml, toText } from "../../values/json.ts";
@@ -30,6 +30,19 @@ function list(
   const matchLabels = toJson(labels) as Record<string, string>;
   const objects = readObjects(subject.world, policy, { apiVersion, kind, namespace });
   return { items: objects.filter((object) => selects({ matchLabels }, labelsOf(object))) };
+}
+
+function call(
+  url: string,
+  body: Value | undefined,
+  headers: Value,
+  { subject, policy }: Activation,
+): Value {
+  const sent = {
+    body: body === undefined ? body : toJson(body),
+    headers: toJson(headers) as Record<string, string>,
+  };
+  return subject.world.read(confine(policy, { type: "service", url, ...sent }));
 }
 
 const IMAGE_PARTS: Record<string, (image: Image) => Value> = {
@@ -63,6 +76,10 @@ export const KYVERNO: Overload[] = [
   def("globalContext.Get", ["string", "string"], (name, projection, { subject, policy }) =>
     globalContext(subject.world, policy, name, projection),
   ),
+  def("http.Get", ["string"], (url, on) => call(url, undefined, {}, on)),
+  def("http.Get", ["string", "map"], (url, headers, on) => call(url, undefined, headers, on)),
+  def("http.Post", ["string", "any"], (url, body, on) => call(url, body, {}, on)),
+  def("http.Post", ["string", "any", "map"], call),
   def("parseServiceAccount", ["string"], (username) => {
     const { name, namespace } = serviceAccountOf(username);
     return { Name: name, Namespace: namespace };
