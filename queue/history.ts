@@ -2,7 +2,7 @@ import type { Redis } from "ioredis";
 import type { Keys } from "./keys.ts";
 import { parseClaimToken, RATE_PERIOD_MS, RATE_PERIODS } from "./ledger.ts";
 import { decodeRecord, type RunEntry } from "./records.ts";
-import { decode } from "./script.ts";
+import { decode, scanHash } from "./script.ts";
 import { type Indexed, storedSeen } from "./seen.ts";
 
 /** A key, and how its last run went. */
@@ -82,6 +82,15 @@ export class History {
     }));
   }
 
+  /** Every key whose last run found it still there, in pages. */
+  async *liveKeys(controller: string): AsyncGenerator<string[]> {
+    for await (const pairs of scanHash(this.#redis, this.#keys.book("records", controller))) {
+      yield pairs
+        .filter(([, record]) => decodeRecord(record)?.runs[0]?.outcome !== "gone")
+        .map(([key]) => key);
+    }
+  }
+
   /** Keys that contain `text`. */
   async searchKeys(controller: string, text: string, most: number): Promise<KeySummary[]> {
     const found = await this.#search(this.#keys.book("records", controller), text, most);
@@ -103,19 +112,10 @@ export class History {
     const found = new Map<string, string>();
     const exact = await this.#redis.hget(hash, text);
     if (exact) found.set(text, exact);
-    let cursor = "0";
-    for (let step = 0; step < SCAN_STEPS && found.size < most; step++) {
-      const [next, pairs] = await this.#redis.hscan(
-        hash,
-        cursor,
-        "MATCH",
-        pattern,
-        "COUNT",
-        SCAN_STEP,
-      );
-      for (let at = 0; at < pairs.length; at += 2) found.set(pairs[at] ?? "", pairs[at + 1] ?? "");
-      cursor = next;
-      if (cursor === "0") break;
+    let steps = 0;
+    for await (const pairs of scanHash(this.#redis, hash, pattern, SCAN_STEP)) {
+      for (const [field, value] of pairs) found.set(field, value);
+      if (found.size >= most || ++steps === SCAN_STEPS) break;
     }
     // The shortest match is the closest.
     return [...found].sort(([a], [b]) => a.length - b.length || a.localeCompare(b)).slice(0, most);

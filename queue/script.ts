@@ -30,3 +30,21 @@ export function decode<T>(schema: z.ZodType<T>, text: string | null | undefined)
     return undefined;
   }
 }
+
+/** The fields of one hash that match, with their values, a step at a time. A field may come twice. */
+export async function* scanHash(
+  redis: Redis,
+  key: string,
+  pattern = "*",
+  step = 500,
+): AsyncGenerator<[field: string, value: string][]> {
+  let cursor = "0";
+  do {
+    const [next, flat] = await redis.hscan(key, cursor, "MATCH", pattern, "COUNT", step);
+    cursor = next;
+    yield Array.from({ length: flat.length / 2 }, (_, at) => [
+      flat[at * 2] ?? "",
+      flat[at * 2 + 1] ?? "",
+    ]);
+  } while (cursor !== "0");
+}

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Redis } from "ioredis";
 import * as z from "zod";
 import type { Keys } from "./keys.ts";
-import { decode, script } from "./script.ts";
+import { decode, scanHash, script } from "./script.ts";
 import { encodeSeen, type Indexed, storedSeen } from "./seen.ts";
 
 /** The index of a watch that no bridge has held for this long is dropped. */
@@ -109,12 +109,7 @@ export class WatchIndex {
 
   /** Every key, in pages. A key may come twice. */
   async *keys(): AsyncGenerator<string[]> {
-    let cursor = "0";
-    do {
-      const [next, pairs] = await this.#redis.hscan(this.#keys[2], cursor, "COUNT", 500);
-      cursor = next;
-      yield pairs.filter((_, index) => index % 2 === 0);
-    } while (cursor !== "0");
+    for await (const pairs of scanHash(this.#redis, this.#keys[2])) yield pairs.map(([key]) => key);
   }
 
   async checkpoint(): Promise<string | undefined> {

@@ -22,6 +22,7 @@ export class Holder {
   readonly #plan: WatchPlan;
   #session: AbortController | undefined;
   #failures = 0;
+  #openedAt = 0;
   #reported: string | undefined;
   /** A bridge that starts takes over at once: the holder may well be its own dead predecessor. */
   #force = true;
@@ -40,10 +41,13 @@ export class Holder {
   async run(signal: AbortSignal, fit: () => boolean): Promise<void> {
     const { leaseDuration, watchTimeout } = this.#runtime.settings;
     while (!signal.aborted) {
+      const startedAt = Date.now();
       let waitMs = leaseDuration / 6;
       try {
         if (fit()) await this.hold(signal, Math.ceil(watchTimeout / 1000), Infinity);
       } catch (error) {
+        if (this.#openedAt >= startedAt && Date.now() - this.#openedAt > HEALTHY_MS)
+          this.#failures = 0;
         const most = isApiError(error, 404) ? 2000 : 10_000;
         const asked = error instanceof ApiError ? (error.retryAfterMs ?? 0) : 0;
         waitMs = Math.max(asked, backoffMs(++this.#failures, 50, most));
@@ -93,7 +97,10 @@ export class Holder {
     let quickEnds = 0;
     for (let round = 0; round < rounds; ) {
       const startedAt = Date.now();
-      await session.follow(seconds, () => this.#working());
+      await session.follow(seconds, () => {
+        this.#openedAt = Date.now();
+        this.#working();
+      });
       if (Date.now() - startedAt > HEALTHY_MS) {
         round++;
         quickEnds = 0;

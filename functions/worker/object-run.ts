@@ -12,6 +12,8 @@ import { Children } from "./owned.ts";
 /** What a run learns as it goes. It is recorded even if the run then fails. */
 export interface Findings extends Omit<KeyRecord, "runs"> {
   gone?: boolean;
+  /** It is being deleted, so its record should expire even if no event says that it has gone. */
+  leaving?: boolean;
 }
 
 class ObjectRunContext extends RunContext implements ObjectContext {
@@ -119,6 +121,7 @@ export async function runObject(
   const [first, record] = await Promise.all([read(plain, controller), earlier]);
   findings.uid = first?.metadata.uid;
   findings.gone = !first;
+  findings.leaving = first?.metadata.deletionTimestamp !== undefined;
   run.lock.check();
   if (!first) return controller.gone?.(plain.key, plain);
   try {

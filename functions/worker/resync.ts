@@ -1,6 +1,7 @@
 import { listPages } from "../../kube/list-watch.ts";
 import { absent, KubeReader } from "../../kube/reader.ts";
 import type { Controller } from "../../operator/controller.ts";
+import { keyOf } from "../../operator/object.ts";
 import type { Job, JobOf } from "../../queue/jobs.ts";
 import type { Lock } from "../../queue/lock.ts";
 import { isRegistered, watchesOf, watchNamed } from "../active-watches.ts";
@@ -22,6 +23,7 @@ export async function sweep(runtime: Runtime, controller: Controller, lock: Lock
   const sources = plans.filter(
     ({ routes }) => controller.type !== "object" || routes.some(({ role }) => role === "primary"),
   );
+  const listed = new Set<string>();
   for (const plan of sources) {
     try {
       for await (const { items } of listPages(runtime.api, plan.source)) {
@@ -29,10 +31,20 @@ export async function sweep(runtime: Runtime, controller: Controller, lock: Lock
         const router = new Router(runtime, plan);
         for (const item of items) router.resync(toSeen(item, plan.fields, runtime.digest));
         await router.flush();
+        if (controller.type === "object")
+          for (const { metadata } of items) listed.add(keyOf(metadata));
       }
     } catch (error) {
       absent(error);
     }
+  }
+  if (controller.type !== "object") return;
+  // An object that only hints ever told of can go without the bridge noticing.
+  for await (const keys of runtime.store.history.liveKeys(controller.name)) {
+    await runtime.store.queues.add(
+      controller.name,
+      resyncs(keys.filter((key) => !listed.has(key))),
+    );
   }
 }
 

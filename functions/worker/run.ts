@@ -102,7 +102,7 @@ async function settle(
   } = run;
   const now = Date.now();
   const gone = entry.outcome === "gone";
-  const idle = entry.outcome === "ok" && controller.type !== "object";
+  const idle = entry.outcome === "ok" && (controller.type !== "object" || findings.leaving);
   const record = {
     uid: findings.uid,
     applied: findings.applied,

@@ -64,6 +64,19 @@ test("with no bridge, hints alone carry creates, generated names, edits, owned o
   expect(new Set(s.runs.map(({ cause }) => cause))).toEqual(new Set(["admission"]));
 });
 
+test("a resync finds an object that came by a hint and went without one", async () => {
+  const gone: string[] = [];
+  const s = await stage(cluster, Thing, { gone: (key) => void gone.push(key) });
+  const operator = await s.start(NO_BRIDGE);
+  await s.create("a").then(() => s.converged("a", 0));
+  const { queues } = await s.store();
+  await queues.setPaused(TRIAGE_QUEUE, true);
+  await operator.unregisterWebhooks();
+  await s.remove("a");
+  await queues.resync("thing");
+  expect(await waitFor(() => gone[0])).toBe(s.key("a"));
+});
+
 test("admission is not a commit: dry runs, no-ops, refused writes and forged reviews run nothing, and a slow write converges", async () => {
   const slow = latch();
   const later = validate(Thing, async ({ spec }) =>

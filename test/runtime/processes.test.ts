@@ -100,8 +100,8 @@ test("a worker frozen past its lock is aborted on thaw, and its write is refused
   const ofFrozen = () => journal().filter(({ run }) => run === `${frozen.process.pid}.0`);
   await waitFor(() => ofFrozen().some(({ event }) => event === "end"));
   expect(ofFrozen().slice(1)).toMatchObject([
-    { event: "refused", aborted: true },
-    { event: "end" },
+    { event: "refused" },
+    { event: "end", aborted: true },
   ]);
   expect((await items())[0]?.status?.n).toBe(2);
   expect(await (await storeOf(cluster, name)).history.failingCount("item")).toBe(0);

@@ -72,7 +72,7 @@ export function overlaps(lines: Line[], faults: Fault[]): string[] {
         else if (writesLate(first) && writesLate(second))
           problems.push(`${pair} both wrote while they overlapped`);
       }
-      if (first.writes.length > 0 && first.start.aborted)
+      if (first.writes.some(({ aborted }) => aborted))
         problems.push(`${name}: run ${first.start.run} wrote after it was aborted`);
     }
   }

@@ -28,7 +28,7 @@ export interface Line {
   pid: number;
   name: string;
   uid: string;
-  /** For a write, when it was begun. */
+  /** For a write, these two are as of when it was begun. */
   at: number;
   aborted: boolean;
 }
@@ -43,17 +43,17 @@ export default defineOperator({
     release: z.string().default("one"),
   }),
   setup({ group, journal, release }) {
-    type Note = (event: Line["event"], at?: number) => void;
+    type Note = (event: Line["event"], begun?: { at: number; aborted: boolean }) => void;
     async function journalled(
       { metadata: { name, uid } }: KubeObject,
       ctx: Context<never>,
       work: (note: Note) => Promise<Result>,
     ) {
       const run = `${process.pid}.${runs++}`;
-      const note: Note = (event, at = Date.now()) =>
+      const note: Note = (event, begun = { at: Date.now(), aborted: ctx.signal.aborted }) =>
         appendFileSync(
           journal,
-          `${JSON.stringify({ event, run, pid: process.pid, name, uid, at, aborted: ctx.signal.aborted })}\n`,
+          `${JSON.stringify({ event, run, pid: process.pid, name, uid, ...begun })}\n`,
         );
       note("start");
       return work(note).finally(() => note("end"));
@@ -73,12 +73,12 @@ export default defineOperator({
             item.status?.release === release
           )
             return next;
-          const begunAt = Date.now();
+          const begun = { at: Date.now(), aborted: ctx.signal.aborted };
           await ctx.status({ n: item.spec.n, release }).catch((error) => {
-            note("refused", begunAt);
+            note("refused", begun);
             throw error;
           });
-          note("wrote", begunAt);
+          note("wrote", begun);
           return next;
         }),
       finalize: (item, ctx) =>
