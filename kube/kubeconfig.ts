@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
-import { readFile, stat } from "node:fs/promises";
+
 import type { RequestOptions } from "node:https";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import type { KubeConfig } from "@kubernetes/client-node";
-import { parse } from "yaml";
+
 import * as z from "zod";
 import { messageOf, SetupError } from "../operator/errors.ts";
 import { bearerFromFile, type CredentialSource, inCluster } from "./credentials.ts";
+import { readDocuments } from "./yaml-file.ts";
 
 interface Loaded {
   config: KubeConfig;
@@ -34,11 +35,9 @@ async function load(files: string[], context: string | undefined): Promise<Loade
   const tokenFileOf = new Map<string, string | undefined>();
   for (const file of files) {
     const part = new KubeConfig();
+    const [document] = await readDocuments(file);
+    if (document === undefined) continue;
     try {
-      if ((await stat(file)).size > 64 * 1024 * 1024) throw new Error("it is over 64 MiB");
-      const text = await readFile(file, "utf8");
-      const document: unknown = parse(text, { logLevel: "error", prettyErrors: false });
-      if (document === null) continue;
       part.loadFromString(JSON.stringify(document));
       part.makePathsAbsolute(dirname(file));
       for (const { name, user } of tokenFiles.parse(document).users ?? []) {

@@ -19,7 +19,7 @@ import {
   textAt,
 } from "../../controllers/policy/values/json.ts";
 import { SetupError } from "../../operator/errors.ts";
-import { readDocuments } from "../read-manifests.ts";
+import { readDocuments } from "../../kube/yaml-file.ts";
 
 /** A file, or the files below a folder whose names fit. */
 export async function filesAt(path: string, name = /\.(ya?ml|json)$/): Promise<string[]> {

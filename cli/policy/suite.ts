@@ -13,7 +13,7 @@ import {
 } from "../../controllers/policy/values/json.ts";
 import { parsed, within } from "../../controllers/policy/engine/schema.ts";
 import { messageOf } from "../../operator/errors.ts";
-import { readDocuments } from "../read-manifests.ts";
+import { readDocuments } from "../../kube/yaml-file.ts";
 import { distinct, inNamespace, readAs, readObjects, readPolicies } from "./inputs.ts";
 import {
   contextFile,
