@@ -1,13 +1,13 @@
 import { createInterface } from "node:readline";
 import pLimit from "p-limit";
 import { RunProcess } from "../cli/child.ts";
-import { waitFor } from "../cli/testing.ts";
+import { startCluster, type TestCluster, waitFor } from "../cli/testing.ts";
 import definition from "../controllers/vpc-resources/index.ts";
 import { NODES } from "../controllers/vpc-resources/names.ts";
 import { AWS_ENV, type Ec2Double, startEc2 } from "../test/vpc-resources/ec2.ts";
 import { actionsOf } from "../test/vpc-resources/fixtures.ts";
 import { type Row, ratio } from "./report.ts";
-import { interleave, type Suite } from "./suite.ts";
+import { type Bench, interleave, type Suite } from "./suite.ts";
 
 const PATIENCE = { timeoutMs: 300_000 };
 /** An m5.large holds nine addresses, so eight pods leave the warm target of one intact. */
@@ -49,37 +49,34 @@ async function addresses({ kube, ec2, rounds, settled }: Rig): Promise<Row> {
   return { name: "VPC resources, pod created to address seen", unit: "ms", samples, checks };
 }
 
-/** Every node is managed and gets a whole run. The new target resizes no pool, so EC2 sets no pace. */
-async function reevaluation({ kube, ec2, rounds, settled }: Rig): Promise<Row> {
+/**
+ * Fills a cluster with managed nodes, and returns a timed re-evaluation of them. Each gets a whole
+ * run, but the new target resizes no pool, so EC2 does not set the pace.
+ */
+async function reevaluation(
+  { kube, ec2, settled }: Rig,
+  size: number,
+): Promise<() => Promise<number>> {
   await kube.configure();
-  const subnet = ec2.subnet(8100);
-  const nodes: string[] = [];
+  const subnet = ec2.subnet(size * 4);
+  const nodes = Array.from({ length: size }, () => ec2.launch({ subnet }).id);
   const allSettled = (): Promise<unknown> =>
     waitFor(() => nodes.every((node) => settled.has(node)), PATIENCE);
+  const limit = pLimit(16);
+  await Promise.all(nodes.map((id) => limit(() => kube.join(id, id))));
+  await allSettled();
   let flips = 0;
-  const flip = async (): Promise<number> => {
+  return async () => {
     settled.clear();
     const startedAt = performance.now();
     await kube.configure({ "warm-ip-target": "3", "minimum-ip-target": String(flips++ % 2) });
     await allSettled();
     return Math.max(...settled.values()) - startedAt;
   };
-  const samples: Row["samples"] = {};
-  const limit = pLimit(16);
-  for (const size of [200, 2000]) {
-    const added = Array.from({ length: size - nodes.length }, () => ec2.launch({ subnet }).id);
-    nodes.push(...added);
-    await Promise.all(added.map((id) => limit(() => kube.join(id, id))));
-    await allSettled();
-    await flip();
-    Object.assign(samples, await interleave(rounds, { [`${size} nodes`]: flip }));
-  }
-  const checks = [ratio(samples, "2000 nodes", "200 nodes", { atMost: 12 })];
-  return { name: "VPC resources, re-evaluating all nodes", unit: "ms", samples, checks };
 }
 
-const vpcResources: Suite = async (bench) => {
-  const [cluster, ec2] = await Promise.all([bench.cluster(), startEc2()]);
+async function rigOn(cluster: TestCluster, bench: Bench): Promise<Rig> {
+  const ec2 = await startEc2();
   bench.defer(() => ec2.close());
   const { name } = definition;
   const { runtime } = await cluster.install(definition);
@@ -100,8 +97,23 @@ const vpcResources: Suite = async (bench) => {
     });
   }
   await child.ready;
-  const rig = { kube: actionsOf(cluster.client), ec2, rounds: bench.rounds, settled };
-  return [await addresses(rig), await reevaluation(rig)];
+  return { kube: actionsOf(cluster.client), ec2, rounds: bench.rounds, settled };
+}
+
+const vpcResources: Suite = async (bench) => {
+  // A re-evaluation takes in a whole cluster, so the two sizes need one each to be measured in turn.
+  const second = await startCluster();
+  bench.defer(() => second.stop());
+  const [small, large] = await Promise.all([
+    rigOn(await bench.cluster(), bench),
+    rigOn(second, bench),
+  ]);
+  const served = await addresses(small);
+  const [few, many] = [await reevaluation(small, 200), await reevaluation(large, 2000)];
+  await few();
+  const samples = await interleave(bench.rounds, { "200 nodes": few, "2,000 nodes": many });
+  const checks = [ratio(samples, "2,000 nodes", "200 nodes", { atMost: 12 })];
+  return [served, { name: "VPC resources, re-evaluating all nodes", unit: "ms", samples, checks }];
 };
 
 export default vpcResources;
