@@ -102,12 +102,9 @@ async function rigOn(cluster: TestCluster, bench: Bench): Promise<Rig> {
 
 const vpcResources: Suite = async (bench) => {
   // A re-evaluation takes in a whole cluster, so the two sizes need one each to be measured in turn.
-  const second = await startCluster();
+  const [first, second] = [await bench.cluster(), await startCluster()];
   bench.defer(() => second.stop());
-  const [small, large] = await Promise.all([
-    rigOn(await bench.cluster(), bench),
-    rigOn(second, bench),
-  ]);
+  const [small, large] = await Promise.all([rigOn(first, bench), rigOn(second, bench)]);
   const served = await addresses(small);
   const [few, many] = [await reevaluation(small, 200), await reevaluation(large, 2000)];
   await few();
