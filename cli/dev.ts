@@ -97,7 +97,14 @@ export async function dev(file: string | undefined, flags: DevFlags): Promise<vo
       ? `${url}${loaded.settings.dashboardPath}`
       : undefined;
     if (sample) progress(`Applying ${apply}`);
-    const ideas = sample ? await showSample(target, loaded.operator, sample, signal) : [];
+    const skip = (error: unknown): string[] => {
+      signal.throwIfAborted();
+      progress(`${apply} was not applied. ${messageOf(error)}`);
+      return [];
+    };
+    const ideas = sample
+      ? await showSample(target, loaded.operator, sample, signal).catch(skip)
+      : [];
     await writeEnv(envFile, target, {
       KUBECONFIG: target.kubeconfig,
       KUBELOOP_REDIS_URL: target.settings.redisUrl,

@@ -13,7 +13,7 @@ import { keyOf, refOf } from "../operator/object.ts";
 import { findStore } from "../queue/find.ts";
 import type { Store } from "../queue/store.ts";
 import { controllersFor, findSubject, type Subject } from "./subjects.ts";
-import { formatTable, printable } from "./table.ts";
+import { formatTable, printable, shortened } from "./table.ts";
 
 export interface InspectFlags extends Record<string, unknown> {
   name?: string;
@@ -74,7 +74,7 @@ export function status(flags: InspectFlags): Promise<void> {
         ? formatTable(failing, {
             "LATEST FAILURES": (f) => `${f.controller}/${f.key}`,
             FAILURES: (f) => f.last?.failures,
-            ERROR: (f) => f.last?.error?.slice(0, 120),
+            ERROR: (f) => shortened(f.last?.error, 120),
           })
         : "",
     ];
@@ -99,7 +99,7 @@ async function subjectOf(
   if (subject.keys.length > 0 || !subject.object) return subject;
   const { kind, ref } = subject.object;
   throw new SetupError(
-    `${kind.kind} ${keyOf(ref)} wakes no controller. Check its name and -n, and that its labels are those that \`kubeloop status\` shows for the watch.`,
+    `${kind.kind} ${keyOf(ref)} wakes no controller: it does not exist, or the operator neither owns nor watches it. \`kubeloop status\` shows what is watched.`,
   );
 }
 
@@ -117,7 +117,7 @@ function describe({ controller, kind, key, summary, error, obstacles, runs }: Ti
     OUTCOME: (run) => OUTCOME_WORDS[run.outcome],
     FAILURES: (run) => run.failures,
     WORKER: (run) => run.worker,
-    ERROR: (run) => run.error?.slice(0, 80),
+    ERROR: (run) => shortened(run.error, 60),
   });
   return [head.map(printable).join("\n"), runs.length > 0 ? table : ""];
 }
@@ -166,11 +166,9 @@ export function reconcile(
     const { keys } = await subjectOf(store, first, second, flags);
     const lines = keys.map(async ({ info, key }) => {
       const before = await timelineOf(store, info, key);
-      await reconcileNow(store, info.name, key);
+      await reconcileNow(store, info, key);
       const unseen =
-        before.state === "unknown"
-          ? ["It has never run, so check its name.", await elsewhere(store, before)]
-          : [];
+        before.state === "unknown" ? [before.summary, await elsewhere(store, before)] : [];
       return [`${DONE_WORDS.reconcile} ${key} in ${info.name}.`, ...unseen, ...before.obstacles]
         .filter(Boolean)
         .map(printable)

@@ -1,5 +1,6 @@
 import { type Logger, pino } from "pino";
 import type { Settings } from "../functions/settings.ts";
+import { printable } from "./table.ts";
 
 /** JSON lines, or one readable line for each entry on a terminal. */
 export async function createLogger({ logLevel: level, logFormat }: Settings): Promise<Logger> {
@@ -13,7 +14,7 @@ export async function createLogger({ logLevel: level, logFormat }: Settings): Pr
     singleLine: true,
     colorize: process.stdout.isTTY === true,
     translateTime: "SYS:HH:MM:ss",
-    errorLikeObjectKeys: ["err", "stack"],
+
     ignore: [
       ...subject,
       "pid",
@@ -23,14 +24,16 @@ export async function createLogger({ logLevel: level, logFormat }: Settings): Pr
       "cause",
       "durationMs",
       "failures",
+      "stack",
     ].join(),
-    // Names and messages come from users, and must not drive the terminal.
-    messageFormat: (entry) =>
-      [...subject, "msg"]
-        .flatMap((field) => (entry[field] as string | undefined) ?? [])
-        .join("  ")
-        .replace(/\p{Cc}/gu, " "),
-    customPrettifiers: { stack: String },
+
+    messageFormat(entry) {
+      const words = [...subject, "msg"].flatMap(
+        (field) => (entry[field] as string | undefined) ?? [],
+      );
+      const thrownAt = /^ +(at .*)$/m.exec((entry.stack as string | undefined) ?? "")?.[1] ?? [];
+      return printable(words.concat(thrownAt).join("  "));
+    },
   });
   return pino({ level }, stream);
 }

@@ -24,3 +24,7 @@ export function formatTable<T>(
     )
     .join("\n");
 }
+
+export function shortened(text: string | undefined, most: number): string | undefined {
+  return text !== undefined && text.length > most ? `${text.slice(0, most)}...` : text;
+}

@@ -48,6 +48,33 @@ function checkNames(what: string, names: readonly string[], maxLength: number): 
   }
 }
 
+const COMMON_OPTIONS =
+  "type name reconcile watches dynamicWatch state gate rbac concurrency rateLimit backoff timeout resyncEvery";
+const OPTIONS: Record<string, string | undefined> = {
+  object: `${COMMON_OPTIONS} for filter owns finalizer finalize gone`,
+  keyed: `${COMMON_OPTIONS} keys`,
+};
+
+/** `dev` and `run` check no types, and a misspelt `finalize` would silently skip a cleanup. */
+function checkShape(controller: Controller | undefined, position: number): void {
+  const known = OPTIONS[controller?.type ?? ""]?.split(" ");
+  if (
+    !controller ||
+    !known ||
+    !("reconcile" in controller) ||
+    (controller.type === "object" && !controller.for?.plural)
+  ) {
+    throw new SetupError(
+      `controllers[${position}] is not a controller. Make it with defineController({ for, reconcile }) or defineKeyedController.`,
+    );
+  }
+  const stray = Object.keys(controller).find((option) => !known.includes(option));
+  if (stray)
+    throw new SetupError(
+      `Controller "${controller.name}" has no option \`${stray}\`. It takes: ${known.slice(1).join(", ")}.`,
+    );
+}
+
 function checkLimits(controller: Controller): void {
   const { name, concurrency, rateLimit, backoff, timeout, resyncEvery } = controller;
   const durations = {
@@ -70,6 +97,7 @@ function checkLimits(controller: Controller): void {
 /** Joins the parts of one or more definitions into the operator that a process runs. */
 export function assemble(name: string, build: string, parts: readonly OperatorParts[]): Operator {
   const declared = parts.flatMap((part) => part.controllers ?? []);
+  declared.forEach(checkShape);
   const controllers = [...gateControllers(declared), ...declared];
   const webhooks = parts.flatMap((part) => part.webhooks ?? []);
   checkNames("operator", [name], 40);

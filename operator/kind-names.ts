@@ -10,6 +10,21 @@ export function spellingsOf({ group, version, kind, plural, shortNames }: Named)
     : bare;
 }
 
+/** Why a key cannot name an object of this kind, if it cannot. */
+export function keyProblem(
+  { kind, scope }: Pick<Resource, "kind" | "scope">,
+  key: string,
+): string | undefined {
+  const form = scope === "Cluster" ? "name" : "namespace/name";
+  const parts = key.split("/");
+  const fits =
+    parts.length === form.split("/").length &&
+    parts.every((part) => /^(?!\.\.?$)[^%]+$/.test(part));
+  return fits
+    ? undefined
+    : `${JSON.stringify(key)} cannot be the key of a ${kind}, which has the form ${form}`;
+}
+
 export function isKind(kind: Named, typed: string): boolean {
   return spellingsOf(kind).includes(typed.toLowerCase());
 }

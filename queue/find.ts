@@ -27,7 +27,7 @@ export async function findStore(target: RedisTarget, name: string | undefined): 
         : `No operator${name ? ` named "${name}"` : ""} has run against`;
       const remedy =
         all.length > 0
-          ? `Choose with --name: ${all.map(labelOf).join(", ")}.`
+          ? `Choose with --name from: ${all.map(labelOf).join(", ")}. The part after the colon is the cluster, and may be left out.`
           : "Check KUBELOOP_REDIS_URL, and that a worker has started.";
       throw new SetupError(`${problem} ${displayUrl(target)}. ${remedy}`);
     }

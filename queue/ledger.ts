@@ -50,7 +50,7 @@ end
 return 1`,
 );
 
-/** KEYS: expiry, records. ARGV: now, most. Returns how many records it dropped. */
+/** KEYS: expiry, records, failing. ARGV: now, most. Returns how many records it dropped. */
 const expire = script(
   "Expire",
   z.number(),
@@ -58,6 +58,7 @@ const expire = script(
 local keys = redis.call("ZRANGEBYSCORE", KEYS[1], 0, ARGV[1], "LIMIT", 0, ARGV[2])
 if #keys == 0 then return 0 end
 redis.call("HDEL", KEYS[2], unpack(keys))
+redis.call("ZREM", KEYS[3], unpack(keys))
 return redis.call("ZREM", KEYS[1], unpack(keys))`,
 );
 
@@ -116,7 +117,9 @@ export class Ledger {
 
   /** Drops the records whose time is up, in steps that keep Redis responsive. */
   async expire(controller: string): Promise<void> {
-    const keys = [this.#keys.book("expiry", controller), this.#keys.book("records", controller)];
+    const keys = (["expiry", "records", "failing"] as const).map((name) =>
+      this.#keys.book(name, controller),
+    );
     const step = 1000;
     while ((await expire(this.#redis, keys, [Date.now(), step])) === step);
   }

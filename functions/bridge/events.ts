@@ -2,7 +2,7 @@ import type { FastifyInstance } from "fastify";
 import * as z from "zod";
 import type { Operator } from "../../operator/assemble.ts";
 import { messageOf } from "../../operator/errors.ts";
-import { isKind } from "../../operator/kind-names.ts";
+import { isKind, keyProblem } from "../../operator/kind-names.ts";
 import { keyOf } from "../../operator/object.ts";
 import { checked, HttpError, requireBearer } from "../http.ts";
 import type { Shared } from "../runtime.ts";
@@ -33,7 +33,10 @@ function targets(
   const { kind, namespace, controller, key } = given;
   if (controller !== undefined && key !== undefined) {
     const names = operator.controllers.map((candidate) => candidate.name);
-    return names.includes(controller)
+    const named = operator.controllers.find((candidate) => candidate.name === controller);
+    const problem = named?.type === "object" && keyProblem(named.for, key);
+    if (problem) refuse(problem);
+    return named
       ? [[controller, key]]
       : refuse(`no controller is named "${controller}". There are: ${names.join(", ")}`);
   }

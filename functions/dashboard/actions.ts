@@ -1,3 +1,6 @@
+import { SetupError } from "../../operator/errors.ts";
+import { keyProblem } from "../../operator/kind-names.ts";
+import type { ControllerInfo } from "../../queue/presence.ts";
 import type { Store } from "../../queue/store.ts";
 
 export const CONTROLS = ["pause", "resume", "resync"] as const;
@@ -17,6 +20,8 @@ export function control(store: Store, action: Control, controller: string): Prom
 }
 
 /** An ordinary enqueue. Retrying a failed job instead would skip deduplication, and could overlap a run. */
-export function reconcileNow(store: Store, controller: string, key: string): Promise<void> {
-  return store.queues.wake(controller, [key], "manual");
+export async function reconcileNow(store: Store, info: ControllerInfo, key: string): Promise<void> {
+  const problem = info.for && keyProblem(info.for, key);
+  if (problem) throw Object.assign(new SetupError(problem), { statusCode: 400 });
+  await store.queues.wake(info.name, [key], "manual");
 }

@@ -4,7 +4,7 @@ export const STYLE: string = `
   --link: #2456d6; --good: #15784a; --bad: #c42b2b; --warn: #96600a; --bar: #7c9cf0; }
 @media (prefers-color-scheme: dark) { :root { --page: #11151c; --card: #1a202a; --ink: #e4e8ef; --soft: #96a2b5; --line: #2b3442;
   --link: #8fb0ff; --good: #5fd39a; --bad: #ff8585; --warn: #f0b95a; --bar: #5578d8; } }
-* { box-sizing: border-box; }
+* { box-sizing: border-box; } [hidden] { display: none !important; }
 body { margin: 0; background: var(--page); color: var(--ink); font: 14px/1.45 system-ui, sans-serif; }
 a { color: var(--link); text-decoration: none; } a:hover { text-decoration: underline; }
 header { display: flex; flex-wrap: wrap; gap: 8px 20px; align-items: center; padding: 10px 24px; background: var(--card); border-bottom: 1px solid var(--line); }

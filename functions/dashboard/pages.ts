@@ -33,7 +33,7 @@ function controllerState({ paused, gate }: ControllerView): Content {
       gate.state,
       gate.state === "registered" ? "good" : gate.state === "failed" ? "bad" : "warn",
     ),
-    html` <small>${gate.reason || `by ${gate.name}`}</small>`,
+    html`<br><small>${gate.reason || `by ${gate.name}`}</small>`,
   ];
   return paused ? [tag("paused", "warn"), " ", gated] : (gated ?? tag("active", "good"));
 }

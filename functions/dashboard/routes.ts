@@ -125,7 +125,7 @@ export function addRoutes(
   }
   app.post("/reconcile", async (request, reply) => {
     const ref = checked(keyRef, request.body);
-    await reconcileNow(store, (await known(ref.controller)).name, ref.key);
+    await reconcileNow(store, await known(ref.controller), ref.key);
     return wantsPage(request)
       ? reply.redirect(`${keyPath(base, ref.controller, ref.key)}&done=reconcile`, 303)
       : { done: "reconcile", ...ref };

@@ -27,7 +27,11 @@ export interface Timeline {
 }
 
 function describeLast(last: RunEntry | undefined): [KeyState, string] {
-  if (!last) return ["unknown", "It has not run yet, or its history has expired."];
+  if (!last)
+    return [
+      "unknown",
+      "No run is on record. Check its name: it may not exist, or may not have run yet.",
+    ];
   const when = relative(last.startedAt + last.durationMs);
   const next =
     last.nextAt !== undefined && last.nextAt > Date.now() ? relative(last.nextAt) : "due now";

@@ -1,7 +1,7 @@
 import { absent } from "../../kube/reader.ts";
 import type { ObjectContext } from "../../operator/context.ts";
 import { finalizerOf, type ObjectController } from "../../operator/controller.ts";
-import { messageOf, TerminalError } from "../../operator/errors.ts";
+import { messageOf, OwnershipError, TerminalError } from "../../operator/errors.ts";
 import { type KubeObject, refOf } from "../../operator/object.ts";
 import type { Resource } from "../../operator/resource.ts";
 import type { Result } from "../../operator/result.ts";
@@ -106,7 +106,7 @@ async function finalize(controller: ObjectController, ctx: ObjectRunContext): Pr
     ctx.log.warn(`Finalizing it as stored. ${messageOf(error)}`);
   }
   const result = await controller.finalize(forAuthor(object), ctx);
-  if (result) return result;
+  if (result?.requeueAfterMs !== undefined) return result;
   await ctx.client.removeFinalizer(controller.for, ctx.stored, finalizer);
 }
 
@@ -143,7 +143,8 @@ export async function runObject(
       new ObjectRunContext(run, controller, stored, record, findings),
     );
   } catch (error) {
-    if (error instanceof TerminalError)
+    // Other errors stay out of Events, which more people can read than the logs.
+    if (error instanceof TerminalError || error instanceof OwnershipError)
       await plain.event(first, {
         type: "Warning",
         reason: "ReconcileFailed",

@@ -1,12 +1,20 @@
 import type { Controller } from "../../operator/controller.ts";
 import { backoffMs, toMs } from "../../operator/duration.ts";
-import { ApiError, messageOf, RetryError, TerminalError } from "../../operator/errors.ts";
+import {
+  ApiError,
+  isApiError,
+  messageOf,
+  OwnershipError,
+  RetryError,
+  TerminalError,
+} from "../../operator/errors.ts";
 import type { Result } from "../../operator/result.ts";
 import type { JobOf } from "../../queue/jobs.ts";
 import { claimToken } from "../../queue/ledger.ts";
 import { type Lock, LockLostError } from "../../queue/lock.ts";
 import { isFailure, type KeyRecord, type Outcome, type RunEntry } from "../../queue/records.ts";
 import { isRegistered } from "../active-watches.ts";
+import { span } from "../dashboard/words.ts";
 import type { Runtime } from "../runtime.ts";
 import { type Run, RunContext } from "./context.ts";
 import { runGate } from "./gate-pass.ts";
@@ -61,6 +69,10 @@ async function untilAbandoned({ lock, runtime }: Run, work: Promise<Result>): Pr
       work.then(resolve, reject);
     });
     lock.check();
+    if (result && typeof result !== "object")
+      throw new TypeError(
+        `A run returned ${JSON.stringify(result)}. Return nothing, or requeueAfter(...)`,
+      );
     return result;
   } catch (error) {
     throw lock.reason ?? error;
@@ -68,6 +80,14 @@ async function untilAbandoned({ lock, runtime }: Run, work: Promise<Result>): Pr
     lock.onAbort = undefined;
     clearTimeout(timer);
   }
+}
+
+function explain(error: unknown): string {
+  const refused = isApiError(error, 403) && / cannot \w+ resource /.test(error.message);
+  return (
+    messageOf(error) +
+    (refused ? ". Declare that access in the controller's `rbac`, with allow(Kind, [verb])" : "")
+  );
 }
 
 function afterSuccess(result: Result, gone: boolean | undefined): Decision {
@@ -84,7 +104,12 @@ function afterFailure({ backoff }: Controller, error: unknown, failures: number)
   if (error instanceof RetryError)
     return { outcome: "error", failures, delayMs: error.retryAfterMs };
   const asked = error instanceof ApiError ? (error.retryAfterMs ?? 0) : 0;
-  const delayMs = backoffMs(failures, toMs(backoff?.base ?? 5), toMs(backoff?.max ?? 300_000));
+  // The object in the way is not ours, so no watch will say when it has gone.
+  const mostMs = Math.min(
+    toMs(backoff?.max ?? 300_000),
+    error instanceof OwnershipError ? 30_000 : Infinity,
+  );
+  const delayMs = backoffMs(failures, toMs(backoff?.base ?? 5), mostMs);
   return { outcome: "error", failures, delayMs: Math.max(asked, delayMs) };
 }
 
@@ -102,6 +127,8 @@ async function settle(
   } = run;
   const now = Date.now();
   const gone = entry.outcome === "gone";
+  // A key that failed for good with no object behind it, as a mapper's mistake does, will never be woken.
+  const stray = entry.outcome === "terminal" && controller.type === "object" && !findings.uid;
   const idle = entry.outcome === "ok" && (controller.type !== "object" || findings.leaving);
   const record = {
     uid: findings.uid,
@@ -110,7 +137,7 @@ async function settle(
   };
   const held = await store.ledger.finish(claim, {
     record: gone && !earlier ? undefined : record,
-    expiresAt: gone ? now + GONE_RECORD_MS : idle ? now + IDLE_RECORD_MS : undefined,
+    expiresAt: gone || stray ? now + GONE_RECORD_MS : idle ? now + IDLE_RECORD_MS : undefined,
     dropState: gone,
   });
   if (!held) throw new LockLostError("Another run has taken the key");
@@ -126,15 +153,18 @@ function report({ runtime, claim, lock }: Run, entry: RunEntry, error: unknown):
   const level = isFailure(outcome) ? "error" : settings.logRuns ? "info" : "debug";
   if (!log.isLevelEnabled(level)) return;
   const next =
-    nextAt === undefined
-      ? ""
-      : `, next in ${Math.max(0, (nextAt - entry.startedAt - durationMs) / 1000).toFixed(1)} s`;
+    nextAt === undefined ? "" : `, next in ${span(nextAt - entry.startedAt - durationMs)}`;
   const summary = `${outcome} in ${durationMs} ms (${cause})${next}${entry.error ? `: ${entry.error}` : ""}`;
   // An error's other properties can hold the request that failed, with its credentials.
   const unexpected =
     error instanceof Error &&
-    !(error instanceof TerminalError || error instanceof ApiError || error instanceof RetryError);
-  const stack = unexpected && failures === 1 ? error.stack : undefined;
+    !(
+      error instanceof TerminalError ||
+      error instanceof ApiError ||
+      error instanceof RetryError ||
+      error instanceof OwnershipError
+    );
+  const stack = unexpected ? error.stack : undefined;
   log[level](
     {
       controller: claim.controller,
@@ -198,7 +228,7 @@ export async function runKey(
     outcome,
     failures,
     nextAt: delayMs === undefined ? undefined : endedAt + delayMs,
-    error: ran.status === "rejected" ? messageOf(error) : undefined,
+    error: ran.status === "rejected" ? explain(error) : undefined,
   };
   await settle(run, entry, earlier, findings).catch(repeatLater);
   observer.ran?.(controller.name, outcome, Math.max(0, startedAt - queuedAt), entry.durationMs);

@@ -72,6 +72,7 @@ test("in a browser, a failing object is two clicks from the overview, and every 
     },
   ]);
 
+  expect(await page.getByText("Not updating").isVisible()).toBe(false);
   await row().locator("a.bad").click();
   await page.getByRole("link", { name: s.key("stuck") }).click();
   await page.getByText("Recent runs").waitFor();

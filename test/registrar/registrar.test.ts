@@ -206,6 +206,10 @@ test("VPAs are backfilled when their CRD arrives, follow their annotations, and 
     undefined,
   ]);
 
+  await client.delete(Garden, GARDEN).then(gardenGone);
+  await waitFor(async () => (await store.history.failingCount(VPA)) === 0);
+  await plant([]);
+  await becomes(VPA, "registered");
   await client.delete(CustomResourceDefinition, {
     name: "verticalpodautoscalers.autoscaling.k8s.io",
   });

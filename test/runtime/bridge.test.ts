@@ -274,6 +274,10 @@ test("POST /events needs the token, refuses bad input whole, and runs what it na
     400,
     expect.stringContaining("events[0].name"),
   ]);
+  expect(await post({ events: [{ controller: "thing", key: "a" }] })).toEqual([
+    400,
+    expect.stringContaining("namespace/name"),
+  ]);
   expect((await post({ events: Array(1001).fill(good) }))[0]).toBe(400);
   expect((await post(`${"[".repeat(200_000)}${"]".repeat(200_000)}`))[0]).toBe(400);
   await s.settled();

@@ -97,6 +97,8 @@ test("mistakes in a definition are named", () => {
       assemble("op", "", [{ controllers }]);
   expect(build(controller({ name: "My:Pods" }))).toThrow('"My:Pods" is not allowed');
   expect(build(controller({}), controller({}))).toThrow('Two controllers are named "pods"');
+  expect(build(controller({ finalise() {} }))).toThrow("has no option `finalise`");
+  expect(build(controller as never)).toThrow("controllers[0] is not a controller");
   expect(build(controller({ timeout: "soon" }))).toThrow('Controller "pods" has a bad `timeout`');
   expect(() => defineResource({ ...names, group: "nodots" })).toThrow("group: must be a domain");
 });

@@ -20,7 +20,7 @@ export const SAFEGUARDS = {
     "await controller.finalize(forAuthor(object), ctx)",
     "undefined",
   ],
-  "expire-records": ["functions/worker/run.js", "expiresAt: gone ?", "ignored: gone ?"],
+  "expire-records": ["functions/worker/run.js", "expiresAt: gone", "ignored: gone"],
 };
 
 let chosen;
