@@ -14,7 +14,6 @@ export interface StoredPolicy extends KubeObject {
 /** The schemas keep every field, so installing them over Kyverno's loses nothing. We check at admission. */
 const anything = z.looseObject({});
 const READY = '.status.conditions[?(@.type=="Ready")]';
-const AGE = { name: "Age", jsonPath: ".metadata.creationTimestamp", type: "date" } as const;
 
 function policyKind(
   group: string,
@@ -26,7 +25,6 @@ function policyKind(
   const columns = [
     { name: "Ready", jsonPath: `${READY}.status` },
     { name: "Message", jsonPath: `${READY}.message` },
-    AGE,
   ];
   const names = { group, version, alsoServes, kind, scope, shortNames, categories: ["kyverno"] };
   return defineResource({ ...names, spec: anything, status: anything, columns });
@@ -82,7 +80,6 @@ function reportKind(kind: string, scope: Resource["scope"], shortName: string): 
       { name: "Kind", jsonPath: ".scope.kind" },
       { name: "Object", jsonPath: ".scope.name" },
       ...counts,
-      AGE,
     ],
   });
 }
