@@ -4,9 +4,9 @@ import { Api } from "../kube/api.ts";
 import { KubeClient } from "../kube/client.ts";
 import { findCredentials } from "../kube/kubeconfig.ts";
 import { absent } from "../kube/reader.ts";
-import type { Operator } from "../operator/assemble.ts";
+import { finalizersOf, type Operator } from "../operator/assemble.ts";
 import type { Client } from "../operator/client.ts";
-import { finalizerOf } from "../operator/controller.ts";
+
 import { messageOf, SetupError } from "../operator/errors.ts";
 import { keyOf } from "../operator/object.ts";
 import { type Flags, load } from "./load.ts";
@@ -31,16 +31,7 @@ async function* stepsFor(client: Client, operator: Operator): AsyncGenerator<Ste
         take: () => client.delete(kind, configuration),
       };
   }
-  const managed = operator.controllers.flatMap((controller) =>
-    controller.type === "object" && controller.finalize
-      ? {
-          kind: controller.for,
-          name: finalizerOf(controller),
-          namespace: controller.filter?.namespace,
-        }
-      : [],
-  );
-  for (const { kind, name, namespace } of [...managed, ...operator.finalizers]) {
+  for (const { kind, name, namespace } of finalizersOf(operator)) {
     for (const object of (await client.listMetadata(kind, { namespace }).catch(absent)) ?? []) {
       if (!object.metadata.finalizers?.includes(name)) continue;
       yield {

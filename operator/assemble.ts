@@ -1,4 +1,4 @@
-import type { Controller, GateController } from "./controller.ts";
+import { type Controller, finalizerOf, type GateController } from "./controller.ts";
 import { toMs } from "./duration.ts";
 import { messageOf, SetupError } from "./errors.ts";
 import type { OperatorParts } from "./operator.ts";
@@ -127,6 +127,14 @@ export function assemble(name: string, build: string, parts: readonly OperatorPa
       parts.flatMap((part) => Object.entries(part.roleAnnotations ?? {})),
     ),
   };
+}
+
+/** Every finalizer that the operator may put on an object. */
+export function finalizersOf({ controllers, finalizers }: Operator): Operator["finalizers"] {
+  const managed = controllers.flatMap((controller) =>
+    controller.type === "object" && controller.finalize ? { kind: controller.for, name: finalizerOf(controller), namespace: controller.filter?.namespace } : [],
+  );
+  return [...managed, ...finalizers];
 }
 
 /** Finds a controller by the name that user code gave. */

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Operator } from "../../operator/assemble.ts";
+import { finalizersOf, type Operator } from "../../operator/assemble.ts";
 import { isSecret } from "../../operator/kinds.ts";
 import { CONTROLLER_LABEL, keyOf } from "../../operator/object.ts";
 import { ownersOf } from "../../operator/predicates.ts";
 import { qualifiedName } from "../../operator/resource.ts";
 import {
   type AdmissionRequest,
-  type LabelSelector,
+  type Registration,
   ruleFor,
   type Webhook,
 } from "../../operator/webhook.ts";
@@ -17,6 +17,15 @@ import { planWatches, type WatchPlan } from "../watches.ts";
 export interface HintWebhook extends Omit<Webhook, "handle"> {
   hints(request: AdmissionRequest): JobOf<"hint">[];
 }
+
+/**
+ * The API server decides that an object has no finalizers before it calls admission, and does not
+ * look again. Every moment that we took there would be one in which ours could go on and be ignored.
+ */
+const NOT_AN_IMMEDIATE_DELETE = {
+  name: "not-an-immediate-delete",
+  expression: "request.operation != 'DELETE' || has(oldObject.metadata.finalizers)",
+};
 
 function isOwned(plan: WatchPlan): boolean {
   return plan.routes.some(({ role }) => role === "owned");
@@ -63,7 +72,7 @@ function hintsFor(plans: readonly WatchPlan[], request: AdmissionRequest): JobOf
 function hintWebhook(
   name: string,
   plans: WatchPlan[],
-  objectSelector?: LabelSelector,
+  registration: Registration,
 ): HintWebhook[] {
   if (plans.length === 0) return [];
   const kinds = new Map(plans.map(({ source: { kind } }) => [qualifiedName(kind), kind]));
@@ -73,7 +82,7 @@ function hintWebhook(
       type: "validating",
       failurePolicy: "Ignore",
       timeoutSeconds: 2,
-      objectSelector,
+ ...registration,
       rules: [...kinds.values()].map((kind) => ruleFor(kind, ["CREATE", "UPDATE", "DELETE"])),
       hints: (request) => hintsFor(plans, request),
     },
@@ -85,17 +94,17 @@ function hintWebhook(
  * their label. Never on Secrets. The dot in these names keeps them apart from an author's.
  */
 export function hintWebhooks(operator: Operator): HintWebhook[] {
-  return operator.controllers.flatMap((controller) => {
+  const finalized = new Set(finalizersOf(operator).map(({ kind }) => qualifiedName(kind)));
+ return operator.controllers.flatMap((controller) => {
     const { name } = controller;
     const plans = planWatches(controller).filter(({ source }) => !isSecret(source.kind));
+    const custom = plans.filter((plan) => plan.source.kind.custom && !isOwned(plan));
+    const guarded = custom.some(({ source }) => finalized.has(qualifiedName(source.kind)));
     return [
       ...hintWebhook(
         `${name}.hints`,
-        plans.filter((plan) => plan.source.kind.custom && !isOwned(plan)),
-      ),
-      ...hintWebhook(`${name}.owned`, plans.filter(isOwned), {
-        matchLabels: { [CONTROLLER_LABEL]: name },
-      }),
+        custom, guarded ? { matchConditions: [NOT_AN_IMMEDIATE_DELETE] } : {}),
+      ...hintWebhook(`${name}.owned`, plans.filter(isOwned), { objectSelector: { matchLabels: { [CONTROLLER_LABEL]: name } } }),
     ];
   });
 }

@@ -64,6 +64,31 @@ test("with no bridge, hints alone carry creates, generated names, edits, owned o
   expect(new Set(s.runs.map(({ cause }) => cause))).toEqual(new Set(["admission"]));
 });
 
+test("the API server ignores a finalizer added while it asks about a deletion, so hints stay out of those", async () => {
+  const [asked, answer] = [latch(), latch()];
+  const slow = validate(Thing, ({ metadata }) => (metadata.name === "raced" ? (asked.open(), answer.opened) : undefined), { operations: ["DELETE"] });
+  const s = await stage(cluster, Thing, { finalize: () => undefined }, { webhooks: [slow] });
+  await s.start({ functions: ["admission"] });
+  const { queues } = await s.store();
+  const hints = async () => (await queues.counts(TRIAGE_QUEUE)).waiting;
+  await waitFor(() => s.create(unique("first")).then(hints).then(Boolean));
+
+  const raced = await s.create("raced");
+  const deleting = s.remove("raced");
+  await asked.opened;
+  expect(await client.addFinalizer(Thing, raced, "kubeloop.io/thing")).toBeDefined();
+  answer.open();
+  await deleting;
+  expect(await s.get("raced")).toBeUndefined();
+
+  await Promise.all([s.create("bare"), s.create("held", {}, { finalizers: ["kubeloop.io/thing"] })]);
+  const before = await hints();
+  await s.remove("bare");
+  expect(await hints()).toBe(before);
+  await s.remove("held");
+  await waitFor(async () => (await hints()) === before + 1);
+});
+
 test("a resync finds an object that came by a hint and went without one", async () => {
   const gone: string[] = [];
   const s = await stage(cluster, Thing, { gone: (key) => void gone.push(key) });
