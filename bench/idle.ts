@@ -23,13 +23,23 @@ const idle: Suite = async ({ cluster, defer, rounds }): Promise<Row[]> => {
   const redis = new Redis(redisUrl);
   defer(() => Promise.all([rm(dir, { recursive: true, force: true }), redis.quit()]));
   // Redis counts the commands inside a script too.
-  const commands = async (): Promise<number> => Number(/total_commands_processed:(\d+)/.exec(await redis.info("stats"))?.[1]);
+  const commands = async (): Promise<number> =>
+    Number(/total_commands_processed:(\d+)/.exec(await redis.info("stats"))?.[1]);
 
   await cli(["build", EXAMPLE, "--out", dir]);
   // With no AWS credentials, neither function can invoke anything.
-  const env = { KUBELOOP_REDIS_URL: redisUrl, KUBELOOP_KUBE_SERVER: server, KUBELOOP_KUBE_CA: ca, KUBELOOP_KUBE_TOKEN: token, KUBELOOP_WORKER_FUNCTION: "none" };
+  const env = {
+    KUBELOOP_REDIS_URL: redisUrl,
+    KUBELOOP_KUBE_SERVER: server,
+    KUBELOOP_KUBE_CA: ca,
+    KUBELOOP_KUBE_TOKEN: token,
+    KUBELOOP_WORKER_FUNCTION: "none",
+  };
   const functions = ["bridge", "worker"].map((name) => {
-    const child = fork("test/deploy/invoke.mjs", [join(dir, name, "index.mjs")], { env, execArgv: [] });
+    const child = fork("test/deploy/invoke.mjs", [join(dir, name, "index.mjs")], {
+      env,
+      execArgv: [],
+    });
     defer(() => child.kill("SIGKILL"));
     return timed(() => (child.send({ event: {}, timeoutMs: 55_000 }), once(child, "message")));
   });
@@ -49,7 +59,11 @@ const idle: Suite = async ({ cluster, defer, rounds }): Promise<Row[]> => {
   await sleep(WINDOW_MS);
   const process = [((await commands()) - before) * (3600_000 / WINDOW_MS)];
   return [
-    { name: "Idle: Redis commands", unit: "an hour", samples: { "Lambda, 120 invocations": lambda, "one process": process } },
+    {
+      name: "Idle: Redis commands",
+      unit: "an hour",
+      samples: { "Lambda, 120 invocations": lambda, "one process": process },
+    },
     { name: "Idle: Lambda run time", unit: "s an hour", samples: { "bridge and worker": billed } },
   ];
 };

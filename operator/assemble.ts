@@ -132,7 +132,13 @@ export function assemble(name: string, build: string, parts: readonly OperatorPa
 /** Every finalizer that the operator may put on an object. */
 export function finalizersOf({ controllers, finalizers }: Operator): Operator["finalizers"] {
   const managed = controllers.flatMap((controller) =>
-    controller.type === "object" && controller.finalize ? { kind: controller.for, name: finalizerOf(controller), namespace: controller.filter?.namespace } : [],
+    controller.type === "object" && controller.finalize
+      ? {
+          kind: controller.for,
+          name: finalizerOf(controller),
+          namespace: controller.filter?.namespace,
+        }
+      : [],
   );
   return [...managed, ...finalizers];
 }

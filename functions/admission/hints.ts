@@ -69,11 +69,7 @@ function hintsFor(plans: readonly WatchPlan[], request: AdmissionRequest): JobOf
   }));
 }
 
-function hintWebhook(
-  name: string,
-  plans: WatchPlan[],
-  registration: Registration,
-): HintWebhook[] {
+function hintWebhook(name: string, plans: WatchPlan[], registration: Registration): HintWebhook[] {
   if (plans.length === 0) return [];
   const kinds = new Map(plans.map(({ source: { kind } }) => [qualifiedName(kind), kind]));
   return [
@@ -82,7 +78,7 @@ function hintWebhook(
       type: "validating",
       failurePolicy: "Ignore",
       timeoutSeconds: 2,
- ...registration,
+      ...registration,
       rules: [...kinds.values()].map((kind) => ruleFor(kind, ["CREATE", "UPDATE", "DELETE"])),
       hints: (request) => hintsFor(plans, request),
     },
@@ -95,7 +91,7 @@ function hintWebhook(
  */
 export function hintWebhooks(operator: Operator): HintWebhook[] {
   const finalized = new Set(finalizersOf(operator).map(({ kind }) => qualifiedName(kind)));
- return operator.controllers.flatMap((controller) => {
+  return operator.controllers.flatMap((controller) => {
     const { name } = controller;
     const plans = planWatches(controller).filter(({ source }) => !isSecret(source.kind));
     const custom = plans.filter((plan) => plan.source.kind.custom && !isOwned(plan));
@@ -103,8 +99,12 @@ export function hintWebhooks(operator: Operator): HintWebhook[] {
     return [
       ...hintWebhook(
         `${name}.hints`,
-        custom, guarded ? { matchConditions: [NOT_AN_IMMEDIATE_DELETE] } : {}),
-      ...hintWebhook(`${name}.owned`, plans.filter(isOwned), { objectSelector: { matchLabels: { [CONTROLLER_LABEL]: name } } }),
+        custom,
+        guarded ? { matchConditions: [NOT_AN_IMMEDIATE_DELETE] } : {},
+      ),
+      ...hintWebhook(`${name}.owned`, plans.filter(isOwned), {
+        objectSelector: { matchLabels: { [CONTROLLER_LABEL]: name } },
+      }),
     ];
   });
 }

@@ -66,7 +66,11 @@ test("with no bridge, hints alone carry creates, generated names, edits, owned o
 
 test("the API server ignores a finalizer added while it asks about a deletion, so hints stay out of those", async () => {
   const [asked, answer] = [latch(), latch()];
-  const slow = validate(Thing, ({ metadata }) => (metadata.name === "raced" ? (asked.open(), answer.opened) : undefined), { operations: ["DELETE"] });
+  const slow = validate(
+    Thing,
+    ({ metadata }) => (metadata.name === "raced" ? (asked.open(), answer.opened) : undefined),
+    { operations: ["DELETE"] },
+  );
   const s = await stage(cluster, Thing, { finalize: () => undefined }, { webhooks: [slow] });
   await s.start({ functions: ["admission"] });
   const { queues } = await s.store();
@@ -81,7 +85,10 @@ test("the API server ignores a finalizer added while it asks about a deletion, s
   await deleting;
   expect(await s.get("raced")).toBeUndefined();
 
-  await Promise.all([s.create("bare"), s.create("held", {}, { finalizers: ["kubeloop.io/thing"] })]);
+  await Promise.all([
+    s.create("bare"),
+    s.create("held", {}, { finalizers: ["kubeloop.io/thing"] }),
+  ]);
   const before = await hints();
   await s.remove("bare");
   expect(await hints()).toBe(before);

@@ -26,9 +26,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -96,9 +93,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -183,9 +177,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -253,9 +244,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -340,9 +328,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -410,9 +395,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -480,9 +462,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -567,9 +546,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -637,9 +613,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -707,9 +680,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -794,9 +764,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -864,9 +831,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -934,9 +898,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1021,9 +982,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1091,9 +1049,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1161,9 +1116,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1248,9 +1200,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1318,9 +1267,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1388,9 +1334,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1475,9 +1418,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1545,9 +1485,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1615,9 +1552,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1702,9 +1636,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1772,9 +1703,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1857,9 +1785,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1927,9 +1852,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1997,9 +1919,6 @@ spec:
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -2095,9 +2014,6 @@ spec:
         - type: integer
           name: Skip
           jsonPath: .summary.skip
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -2165,9 +2081,6 @@ spec:
         - type: integer
           name: Skip
           jsonPath: .summary.skip
-        - type: date
-          name: Age
-          jsonPath: .metadata.creationTimestamp
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp

@@ -4,6 +4,12 @@ metadata:
   name: kubeloop-policy-admission
 rules:
   - apiGroups:
+      - authorization.k8s.io
+    resources:
+      - subjectaccessreviews
+    verbs:
+      - create
+  - apiGroups:
       - ""
     resources:
       - pods
@@ -363,6 +369,12 @@ rules:
       - get
       - list
       - update
+  - apiGroups:
+      - authorization.k8s.io
+    resources:
+      - subjectaccessreviews
+    verbs:
+      - create
   - apiGroups:
       - ""
     resources:

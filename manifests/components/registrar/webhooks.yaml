@@ -32,6 +32,9 @@ webhooks:
           values:
             - kube-system
             - kubeloop-system
+    matchConditions:
+      - name: not-an-immediate-delete
+        expression: request.operation != 'DELETE' || has(oldObject.metadata.finalizers)
   - name: garden-reference.hints.kubeloop.kubeloop.io
     admissionReviewVersions:
       - v1
@@ -61,6 +64,9 @@ webhooks:
           values:
             - kube-system
             - kubeloop-system
+    matchConditions:
+      - name: not-an-immediate-delete
+        expression: request.operation != 'DELETE' || has(oldObject.metadata.finalizers)
   - name: vpa-eviction-requirements.hints.kubeloop.kubeloop.io
     admissionReviewVersions:
       - v1

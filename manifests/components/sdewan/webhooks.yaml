@@ -164,6 +164,9 @@ webhooks:
           values:
             - kube-system
             - kubeloop-system
+    matchConditions:
+      - name: not-an-immediate-delete
+        expression: request.operation != 'DELETE' || has(oldObject.metadata.finalizers)
   - name: sdewan.hints.kubeloop.kubeloop.io
     admissionReviewVersions:
       - v1
@@ -333,6 +336,9 @@ webhooks:
           values:
             - kube-system
             - kubeloop-system
+    matchConditions:
+      - name: not-an-immediate-delete
+        expression: request.operation != 'DELETE' || has(oldObject.metadata.finalizers)
   - name: sdewan-cnfservice.hints.kubeloop.kubeloop.io
     admissionReviewVersions:
       - v1
@@ -362,6 +368,9 @@ webhooks:
           values:
             - kube-system
             - kubeloop-system
+    matchConditions:
+      - name: not-an-immediate-delete
+        expression: request.operation != 'DELETE' || has(oldObject.metadata.finalizers)
   - name: sdewan-cnfservice.owned.kubeloop.kubeloop.io
     admissionReviewVersions:
       - v1
@@ -433,6 +442,9 @@ webhooks:
           values:
             - kube-system
             - kubeloop-system
+    matchConditions:
+      - name: not-an-immediate-delete
+        expression: request.operation != 'DELETE' || has(oldObject.metadata.finalizers)
   - name: sdewan-cnflocalservice.owned.kubeloop.kubeloop.io
     admissionReviewVersions:
       - v1
@@ -504,6 +516,9 @@ webhooks:
           values:
             - kube-system
             - kubeloop-system
+    matchConditions:
+      - name: not-an-immediate-delete
+        expression: request.operation != 'DELETE' || has(oldObject.metadata.finalizers)
   - name: sdewan-cnfhubsite.owned.kubeloop.kubeloop.io
     admissionReviewVersions:
       - v1
