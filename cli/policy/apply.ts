@@ -1,9 +1,11 @@
 import { writeFile } from "node:fs/promises";
 import { stringify } from "yaml";
-import { titleOf } from "../../controllers/policy/engine/model.ts";
+import { compilePolicy } from "../../controllers/policy/compile.ts";
+import { kindsNamed, type Policy, titleOf } from "../../controllers/policy/engine/model.ts";
 import { PolicySet } from "../../controllers/policy/engine/policy-set.ts";
 import { describeObject } from "../../controllers/policy/engine/subject.ts";
 import { messageOf, SetupError } from "../../operator/errors.ts";
+import { withTrueScope } from "./cluster-scoped.ts";
 import { readAs, readObjects, readPolicies } from "./inputs.ts";
 import { readPayload, runOffline, userFile, valuesFile } from "./offline.ts";
 
@@ -16,10 +18,22 @@ export interface ApplyFlags {
   json?: boolean;
 }
 
+/** Files that stand in for a cluster can make such a policy run, so with them this only warns. */
+function checkForCluster({ document }: Policy, { values, userinfo }: ApplyFlags): void {
+  try {
+    compilePolicy(document);
+  } catch (error) {
+    const message = `A cluster would refuse ${messageOf(error)}`;
+    if (!values && !userinfo) throw new Error(message, { cause: error });
+    console.error(message);
+  }
+}
+
 async function run(paths: string[], flags: ApplyFlags): Promise<void> {
   const { policies, exceptions } = await readPolicies(paths);
+  for (const policy of policies) checkForCluster(policy, flags);
   const payloads = await Promise.all((flags.payload ?? []).map((file) => readPayload(file)));
-  const objects = [...(await readObjects(flags.resource ?? [])), ...payloads];
+  const objects = [...(await readObjects(flags.resource ?? [])).map(withTrueScope), ...payloads];
   if (objects.length === 0)
     throw new Error("There is no object to check. Name some with --resource.");
   const surroundings = {
@@ -58,7 +72,7 @@ async function run(paths: string[], flags: ApplyFlags): Promise<void> {
   const idle = {
     "Policies that matched no object": policies
       .filter((one) => !rules.has(one))
-      .map(({ key }) => key),
+      .map((one) => `${one.key} (for ${kindsNamed(one.rules) || "payloads"})`),
     "Objects that no policy matched": objects.filter((one) => !judged.has(one)).map(describeObject),
   };
   for (const [what, names] of Object.entries(idle))

@@ -125,6 +125,8 @@ function subjectFor(policy: Policy, object: JsonMap, surroundings: Surroundings)
     operation: operation.parse(at(request, "operation")),
     requester: user && (user.userInfo ?? {}),
   });
+  // The API server gives a Namespace's own name as the namespace of its request.
+  if (object.kind === "Namespace") subject.request.namespace ||= nameOf(object);
   const supplied = (rule: Rule): Supplied => {
     const forRule = forPolicy
       .flatMap((one) => one.rules ?? [])

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runSuite } from "../../cli/policy/suite.ts";
 import { kubeloop, scratch } from "../support/cli.ts";
-import { celPolicy } from "./support.ts";
+import { celPolicy, denyIf, matching, pod, policyOf } from "./support.ts";
 
 const EXAMPLE = "examples/policy";
 
@@ -94,4 +94,30 @@ test("policy apply reports failures and writes the mutated objects", async () =>
   );
   expect(await readFile(output, "utf8")).toContain("team: shop");
   expect(code).toBe(1);
+});
+
+async function applied(policy: object, object: object) {
+  const dir = await scratch();
+  const [policyFile, objectFile] = [join(dir, "policy.json"), join(dir, "object.json")];
+  await writeFile(policyFile, JSON.stringify(policy));
+  await writeFile(objectFile, JSON.stringify(object));
+  return kubeloop(["policy", "apply", policyFile, "-r", objectFile]);
+}
+
+test("policy apply refuses what a cluster would", async () => {
+  const validate = denyIf("{{ request.userInfo.username }}", "Equals", "eve");
+  const { code, stderr } = await applied(policyOf({ validate }), pod());
+  expect(stderr).toMatch(/A cluster would refuse .*spec.background/);
+  expect(code).not.toBe(0);
+});
+
+test("policy apply puts a Namespace in no namespace", async () => {
+  const policy = policyOf({ match: matching("Namespace"), validate: { deny: {} } });
+  const shop = { apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } };
+  expect((await applied(policy, shop)).stdout).toContain("FAIL Namespace shop:");
+});
+
+test("policy apply names the kinds of a policy that matched nothing", async () => {
+  const policy = policyOf({ match: matching("Pods"), validate: { deny: {} } });
+  expect((await applied(policy, pod())).stderr).toContain("p (for Pods)");
 });

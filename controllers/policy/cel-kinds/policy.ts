@@ -140,6 +140,8 @@ function rulesOf(kind: Kind, variant: Variant, policy: Policy): Rule[] {
       selectors: constraints?.resourceRules.flatMap(selectorsOf) ?? [PAYLOADS],
       matches: constraints ? compileConstraints(constraints) : () => true,
       needsRequester: readsRequester(spec),
+      autogenOff:
+        variant.path.length > 0 ? "spec.autogen.podControllers.controllers: []" : undefined,
       run(subject, exceptions) {
         const applying =
           exceptions.length > 0

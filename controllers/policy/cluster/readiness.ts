@@ -7,7 +7,7 @@ import {
   requeueAfter,
   type Resource,
 } from "../../../operator/index.ts";
-import type { Policy } from "../engine/model.ts";
+import { kindsNamed, type Policy } from "../engine/model.ts";
 import { kindsMatched, servedKinds } from "./coverage.ts";
 import { CLUSTER, NAMES } from "./keys.ts";
 import type { StoredPolicy } from "./kinds.ts";
@@ -71,8 +71,8 @@ export async function missingAccess(
       ...unknown
         .slice(0, 3)
         .map(
-          ({ name }) =>
-            `${name ? `The rule ${name}` : "It"} matches no stored kind that the cluster has now.`,
+          (rule) =>
+            `${rule.name ? `The rule ${rule.name}` : "It"} matches no stored kind that the cluster has now: it names ${kindsNamed([rule]) || "pod controllers"}.`,
         ),
     ],
   };

@@ -6,6 +6,7 @@ import {
   type Outcome,
   type Policy,
   type Result,
+  type Rule,
   type Subject,
   skip,
 } from "./model.ts";
@@ -32,6 +33,14 @@ export function contained(work: () => Outcome | undefined): Outcome | undefined 
   } catch (error) {
     return errorOf(error);
   }
+}
+
+/** The author wrote no rule for this kind, so an error has to say where the rule came from. */
+function explained({ autogenOff }: Rule, { status, message, broken }: Outcome): string | undefined {
+  const text = message?.slice(0, MAX_MESSAGE);
+  return autogenOff && (status === "error" || broken)
+    ? `${text} (autogen made this rule from one for Pods; turn that off with ${autogenOff})`
+    : text;
 }
 
 function outcomeOf({ rule, exceptions }: Entry, subject: Subject): Outcome | undefined {
@@ -65,11 +74,11 @@ export function evaluate(entries: readonly Entry[], first: Subject): Evaluation 
       }
       const outcome = finished === current ? undefined : outcomeOf(entry, subject);
       if (!outcome) continue;
-      const { status, message, patched, generated, targets } = outcome;
+      const { status, patched, generated, targets } = outcome;
       results.push({
         rule,
         status: status === "fail" && !current.scored ? "warn" : status,
-        message: message?.slice(0, MAX_MESSAGE),
+        message: explained(rule, outcome),
         patched,
         generated,
         targets,

@@ -41,6 +41,8 @@ export interface Targets {
 export interface Outcome {
   status: Status;
   message?: string;
+  /** Marks a `fail` that comes from an expression that could not be evaluated. */
+  broken?: boolean;
   patched?: JsonMap;
   generated?: JsonMap[];
   targets?: Targets[];
@@ -98,6 +100,8 @@ export interface Rule {
   lifecycle?: Lifecycle;
   /** Whether it reads or matches on who made the request. */
   needsRequester: boolean;
+  /** Set on a copy that autogen made: the setting that turns autogen off. */
+  autogenOff?: string;
 }
 
 export interface Policy {
@@ -152,6 +156,16 @@ export function fail(message: string): Outcome {
 
 export function excepted({ key }: Exception): Outcome {
   return skip(`excepted by the PolicyException ${key}`);
+}
+
+/** The kinds that these rules ask for, as their author named them. */
+export function kindsNamed(rules: readonly Rule[]): string {
+  const names = rules
+    .filter(({ autogenOff }) => !autogenOff)
+    .flatMap(({ selectors }) =>
+      selectors.map(({ kind, plural }) => (plural === "*" ? kind : plural)),
+    );
+  return [...new Set(names)].slice(0, 10).join(", ");
 }
 
 /** `policy/rule`, as messages name a rule. */

@@ -202,7 +202,34 @@ function compile(text: string, top: boolean): Step {
     if (text.length > MAX_LENGTH) throw new Error(`it is over ${MAX_LENGTH} characters long`);
     return build(parse(keepBackslashes(text), { enable_legacy_literals: true }), top);
   } catch (error) {
-    throw new Error(`the expression "${text.slice(0, 200)}" is invalid: ${messageOf(error)}`);
+    const reason = `${messageOf(error)}${quotingAdvice(text)}`;
+    throw new Error(`the expression "${text.slice(0, 200)}" is invalid: ${reason}`);
+  }
+}
+
+/** A bare key with a dash or a slash reads as arithmetic, which is never what was meant. */
+function quotingAdvice(text: string): string {
+  const bare = text.slice(0, 1000).replace(/"[^"]*"|'[^']*'|`[^`]*`/g, "");
+  const key = /\b[A-Za-z_]\w*(?:[-/]\w+)+/.exec(bare)?.[0];
+  return key ? `; quote a key that has - or / in it, as in "${key}"` : "";
+}
+
+function leadOf(node: Node | undefined): string | undefined {
+  if (!node) return undefined;
+  if (node.type === "Field") return node.name;
+  if (node.type === "Function") return leadOf(node.children[0]);
+  if (node.type === "Flatten" || node.type === "NotExpression") return leadOf(node.child);
+  return "left" in node ? leadOf(node.left) : undefined;
+}
+
+/** The name that an expression starts from, if it parses and has one. */
+export function rootOf(text: string): string | undefined {
+  if (text.length > MAX_LENGTH) return undefined;
+  spend(100 + text.length * 5);
+  try {
+    return leadOf(parse(keepBackslashes(text), { enable_legacy_literals: true }));
+  } catch {
+    return undefined;
   }
 }
 

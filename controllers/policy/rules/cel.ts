@@ -37,7 +37,7 @@ export function compileCel(cel: Cel, { celPreconditions, validate }: RuleSpec): 
     applies(activation)
       ? attempt(
           () => check(activation),
-          (error) => fail(messageOf(error)),
+          (error) => ({ ...fail(messageOf(error)), broken: true }),
         )
       : skip("the CEL preconditions do not hold");
   return ({ subject, rule: { policy } }) => {

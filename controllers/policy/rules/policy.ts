@@ -20,11 +20,13 @@ import {
   rule as ruleSchema,
 } from "./schema.ts";
 import { rolesOf, Scope } from "./scope.ts";
-import { type Body, compileValidate } from "./validate.ts";
+import { type Body, compileValidate, refuseSecondBody } from "./validate.ts";
+import { checkVariables } from "./variables.ts";
 
 const READS_ROLES = /request\.(roles|clusterRoles)/;
 const READS_REQUESTER =
   /request\.(userInfo|roles|clusterRoles)|(\{\{-?|[(,|]|"jmesPath":")\s*serviceAccountName/;
+const AUTOGEN = "pod-policies.kyverno.io/autogen-controllers";
 const UNMET = skip("the preconditions do not hold");
 
 function failsOpen(spec: PolicySpec): boolean {
@@ -66,6 +68,7 @@ function partsOf(
     throw new Error("celPreconditions needs validate.cel; use preconditions instead");
   if ([validate, mutate, generate].filter(Boolean).length > 1)
     throw new Error("it may have only one of validate, mutate and generate");
+  if (validate) refuseSecondBody(validate);
   if (validate)
     return {
       type: "validate",
@@ -138,6 +141,7 @@ function checkForCluster(written: RuleSpec, policy: Policy): void {
     for (const inner of [...(block?.foreach ?? []), ...(block?.targets ?? [])]) check(inner);
   };
   for (const block of [written, written.validate, written.mutate, written.generate]) check(block);
+  checkVariables(written);
   if (policy.background && written.validate && READS_REQUESTER.test(JSON.stringify(written)))
     throw new Error(
       "it reads who made the request, which a scan cannot know; set spec.background to false",
@@ -166,7 +170,8 @@ export function compileRulePolicy(document: JsonMap, offline: boolean): Policy {
     rules: [],
   };
   const names = new Set<string>();
-  const add = (rule: RuleSpec): void => void policy.rules.push(compileRule(rule, spec, policy));
+  const add = (rule: RuleSpec, autogenOff?: string): void =>
+    void policy.rules.push(Object.assign(compileRule(rule, spec, policy), { autogenOff }));
   const written = spec.rules.map((raw, index) =>
     within(`rule ${textAt(raw, "name") || index + 1}`, () => {
       const rule = parsed(ruleSchema, withoutEmptyBlocks(raw));
@@ -177,8 +182,9 @@ export function compileRulePolicy(document: JsonMap, offline: boolean): Policy {
       return rule;
     }),
   );
-  const setting = annotationOf(document, "pod-policies.kyverno.io/autogen-controllers");
+  const setting = annotationOf(document, AUTOGEN);
   for (const rule of autogenRules(written, setting))
-    if (!names.has(rule.name)) within(`rule ${rule.name}`, () => add(rule));
+    if (!names.has(rule.name))
+      within(`rule ${rule.name}`, () => add(rule, `the annotation ${AUTOGEN}: none`));
   return policy;
 }

@@ -1,4 +1,4 @@
-import { overNames } from "../jmespath/compile.ts";
+import { overNames, rootOf } from "../jmespath/compile.ts";
 import { spend, spendText } from "../values/budget.ts";
 import { isMap, type Json, type JsonMap, put, toText } from "../values/json.ts";
 import type { Scope } from "./scope.ts";
@@ -86,10 +86,26 @@ function variable(parts: Part[], path: readonly Step[]): Template {
         ? overNames(text.replaceAll("request.object", "request.oldObject"))
         : (compiled ?? overNames(text));
     const value = run(scope);
-    if (value === undefined)
-      throw new Error(`{{ ${text} }} names a key that does not exist; give a default with ||`);
-    return value;
+    if (value !== undefined) return value;
+    const root = rootOf(text);
+    // A default would only hide a misspelt name.
+    if (root !== undefined && scope.get(root) === undefined)
+      throw new Error(`{{ ${text} }}: there is no variable ${root}`);
+    throw new Error(`{{ ${text} }} names a key that does not exist; give a default with ||`);
   };
+}
+
+/** The expressions in a text's `{{ }}` that are known before it runs. */
+export function fixedVariables(text: string): string[] {
+  const within = (parts: Part[]): string[] =>
+    parts.flatMap((part) => {
+      if (typeof part === "string") return [];
+      const [only] = part;
+      return part.length === 1 && typeof only === "string"
+        ? only.replace(/^-/, "").trim()
+        : within(part);
+    });
+  return text.includes("{{") ? within(partsOf(text)) : [];
 }
 
 export function hasVariables(value: Json | undefined): boolean {

@@ -69,7 +69,20 @@ function loopsCheck(loops: NonNullable<Checks["foreach"]>, explain: Explain, dep
   };
 }
 
+const BODIES = ["pattern", "anyPattern", "deny", "foreach", "podSecurity", "cel"] as const;
+
+/** Only one body would run, so the policy would check less than it says. */
+export function refuseSecondBody(block: Partial<Record<(typeof BODIES)[number], unknown>>): void {
+  const given = BODIES.filter((name) => {
+    const body = block[name];
+    return Array.isArray(body) ? body.length > 0 : body !== undefined && body !== null;
+  });
+  if (given.length > 1)
+    throw new Error(`validate has ${given.join(" and ")}; give each a rule of its own`);
+}
+
 function checkOf(checks: Checks, explain: Explain, depth: number): Check {
+  refuseSecondBody(checks);
   const { pattern, anyPattern, deny, foreach } = checks;
   if (deny) {
     const holds = compileConditions(deny.conditions ?? {});
