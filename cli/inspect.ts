@@ -137,22 +137,34 @@ export function why(first: string, second: string | undefined, flags: InspectFla
   return answer(flags, async (store) => {
     const { keys, object } = await subjectOf(store, first, second, flags);
     const timelines = await Promise.all(keys.map(({ info, key }) => timelineOf(store, info, key)));
-    // Many objects share such a key, so only the object's own status can tell how it fared.
-    const shared =
-      object?.kind.group.includes(".") && keys.some(({ info }) => info.type === "keyed");
+    const [primary] = keys;
+    const named =
+      object ?? (primary?.info.for && { kind: primary.info.for, ref: refOf(primary.key) });
+    // Redis cannot tell how one of a key's many objects fared, nor what a requeue is waiting for.
+    const untold = keys.some(
+      ({ info }, position) => info.type === "keyed" || timelines[position]?.state === "scheduled",
+    );
     const own =
-      object && shared
-        ? await (await import("./own-status.ts")).ownStatus(store, object.kind, object.ref)
+      named && untold
+        ? await (await import("./own-words.ts")).ownWords(store, named.kind, named.ref)
         : undefined;
-    const lead =
-      object &&
-      `${object.kind.kind} ${keyOf(object.ref)} is handled through ${timelines.length > 1 ? "these keys" : "this key"}.`;
+    const ownLines = [
+      ...Object.entries(own?.status ?? {}).map(
+        ([field, value]) =>
+          `status.${field}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
+      ),
+      ...(own?.warnings ?? []).map((warning) => `Warning ${warning}`),
+      ...(object
+        ? [
+            `${object.kind.kind} ${keyOf(object.ref)} is handled through ${keys.length > 1 ? "these keys" : "this key"}:`,
+          ]
+        : []),
+    ];
     const hints = await Promise.all(timelines.map((timeline) => elsewhere(store, timeline)));
     if (timelines.every(({ state }) => state === "unknown")) process.exitCode = 1;
-    const ownLine = own === undefined ? "" : `Its own status: ${printable(JSON.stringify(own))}`;
     return [
-      { status: own, keys: timelines },
-      [printable(lead ?? ""), ownLine, ...timelines.flatMap(describe), ...hints],
+      { ...own, keys: timelines },
+      [ownLines.map(printable).join("\n"), ...timelines.flatMap(describe), ...hints],
     ];
   });
 }

@@ -9,3 +9,4 @@ app.post("/", (request, reply) => {
 });
 await app.listen({ host: "127.0.0.1", port: 0 });
 process.send(app.server.address().port);
+process.on("disconnect", () => process.exit());

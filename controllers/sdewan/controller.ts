@@ -15,6 +15,7 @@ import {
   Pod,
   type Predicate,
   refOf,
+  TerminalError,
   type Watch,
   watch,
 } from "../../operator/index.ts";
@@ -163,12 +164,16 @@ export function cnfController(settings: Settings, dialer: Dialer, home: string):
     ctx.signal.throwIfAborted();
     await forEach(entries, (entry) => report(ctx, entry, cnf.deployments.length > 1));
 
-    const waiting = entries.filter(({ retry, problems }) => retry && problems.length > 0);
-    const [first] = [
+    const stuck = entries.filter(({ problems }) => problems.length > 0);
+    const describe = ({ title, problems }: Entry): string => `${title}: ${problems.at(-1)}`;
+    const [curable] = [
       ...syncs.flatMap(({ failures }) => failures),
-      ...waiting.map(({ title, problems }) => `${title}: ${problems.at(-1)}`),
+      ...stuck.filter(({ retry }) => retry).map(describe),
     ];
-    if (first) throw new Error(`${waiting.length} of ${entries.length} resources wait. ${first}`);
+    const count = `${stuck.length} of ${entries.length} resources wait.`;
+    if (curable) throw new Error(`${count} ${curable}`);
+    // Only an edit helps these, but the CNF should still show as failing.
+    if (stuck[0]) throw new TerminalError(`${count} ${describe(stuck[0])}`);
   }
 
   return defineKeyedController({

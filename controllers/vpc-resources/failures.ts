@@ -54,7 +54,11 @@ export function diagnose(
   now: number,
 ): { trouble: Trouble; reason?: string } {
   const lasting: Lasting | undefined = isSubnetFull(error)
-    ? { reason: "SubnetFull", remedy: `Free addresses in the subnet ${subnetId}.`, after: "2m" }
+    ? {
+        reason: "SubnetFull",
+        remedy: `The subnet ${subnetId} is full; release some of its addresses.`,
+        after: "2m",
+      }
     : LASTING[error.code];
   // EC2's own words can differ on every call, which would defeat the folding of repeated Events.
   const message = lasting

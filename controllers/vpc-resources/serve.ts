@@ -45,7 +45,7 @@ export async function audit(
       if (!pod.spec?.hostNetwork && !requestsAddress(pod))
         await warn(
           "ResourceNotRequested",
-          `No container requests ${ADDRESS}, so the pod gets no network. Admission adds the request if spec.nodeSelector has kubernetes.io/os: windows.`,
+          `No container requests ${ADDRESS}, so the pod gets no network. Admission adds the request to pods with the node selector kubernetes.io/os: windows that are created while IPAM is on, so create this one again.`,
         );
       continue;
     }

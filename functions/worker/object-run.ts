@@ -110,6 +110,21 @@ async function finalize(controller: ObjectController, ctx: ObjectRunContext): Pr
   await ctx.client.removeFinalizer(controller.for, ctx.stored, finalizer);
 }
 
+/**
+ * A deletion that was under way when the finalizer went on ignores it. This run then holds the last
+ * copy of the object, and so the only chance to undo what it has just done.
+ */
+async function finalizeIfSnatched(
+  controller: ObjectController,
+  object: KubeObject,
+  ctx: ObjectRunContext,
+): Promise<void> {
+  const now = await ctx.client.getMetadata(controller.for, object.metadata);
+  if (now?.metadata.uid === object.metadata.uid) return;
+  ctx.log.warn("It was deleted just as its finalizer went on, so its cleanup gets one attempt");
+  await controller.finalize?.(forAuthor(object), ctx);
+}
+
 /** Reads one object, and reconciles it, finalizes it or notes that it is gone. */
 export async function runObject(
   run: Run,
@@ -138,10 +153,12 @@ export async function runObject(
       if (!stored || stored.metadata.deletionTimestamp) return;
       if (stored !== first) object = controller.for.parse(stored);
     }
-    return await controller.reconcile(
-      forAuthor(object),
-      new ObjectRunContext(run, controller, stored, record, findings),
-    );
+    const ctx = new ObjectRunContext(run, controller, stored, record, findings);
+    try {
+      return await controller.reconcile(forAuthor(object), ctx);
+    } finally {
+      if (stored !== first) await finalizeIfSnatched(controller, object, ctx);
+    }
   } catch (error) {
     // Other errors stay out of Events, which more people can read than the logs.
     if (error instanceof TerminalError || error instanceof OwnershipError)

@@ -3,6 +3,7 @@ import {
   ConfigMap,
   defineGate,
   defineKeyedController,
+  Event,
   no,
   RetryError,
   watch,
@@ -48,7 +49,11 @@ async function scene(runtime: Record<string, unknown> = {}) {
       (await history.runs("devices", "router")).length > 0 &&
       (await history.runs("licence", "cluster")).length > 0,
   );
-  const env = { KUBELOOP_REDIS_URL: s.redisUrl, KUBELOOP_NAME: s.name };
+  const env = {
+    KUBELOOP_REDIS_URL: s.redisUrl,
+    KUBELOOP_NAME: s.name,
+    KUBECONFIG: cluster.address.kubeconfig,
+  };
   return { s, operator, namespace, cli: (...args: string[]) => kubeloop(args, env) };
 }
 
@@ -186,8 +191,16 @@ test("the CLI gives the same answers, takes kinds as kubectl does, and scans not
     code: 1,
     stderr: expect.stringContaining('Did you mean "thing"?'),
   });
-  expect((await cli("why", "cm/router-config", "-n", namespace)).stdout).toContain(
-    "Key router, controller devices",
+  const involvedObject = { kind: "ConfigMap", namespace, name: "router-config" };
+  await cluster.client.create(Event, {
+    metadata: { namespace, name: "e" },
+    involvedObject,
+    type: "Warning",
+    reason: "Unreachable",
+    message: "no route",
+  });
+  expect((await cli("why", "cm/router-config", "-n", namespace)).stdout).toMatch(
+    /Warning Unreachable: no route[^]*Key router, controller devices/,
   );
   expect((await cli("why", "gated/all")).stdout).toContain(
     "not registered with the gate licence: no licence is installed",

@@ -96,6 +96,29 @@ test("the API server ignores a finalizer added while it asks about a deletion, s
   await waitFor(async () => (await hints()) === before + 1);
 });
 
+test("an object that such a deletion takes during its first run is still cleaned up", async () => {
+  const [asked, reconciling] = [latch(), latch()];
+  const cleaned: number[] = [];
+  const slow = validate(Thing, () => (asked.open(), reconciling.opened), {
+    operations: ["DELETE"],
+  });
+  const options = {
+    async reconcile() {
+      reconciling.open();
+      await waitFor(async () => !(await s.get("a")));
+    },
+    finalize: ({ spec }: { spec: { n: number } }) => void cleaned.push(spec.n),
+  };
+  const s = await stage(cluster, Thing, options, { webhooks: [slow] });
+  await s.start({ functions: ["admission"] });
+  await s.create("a", { n: 7 });
+  const deleting = s.remove("a");
+  await asked.opened;
+  await s.start({ functions: ["bridge", "worker"] });
+  await deleting;
+  expect(await waitFor(() => cleaned[0])).toBe(7);
+});
+
 test("a resync finds an object that came by a hint and went without one", async () => {
   const gone: string[] = [];
   const s = await stage(cluster, Thing, { gone: (key) => void gone.push(key) });

@@ -34,14 +34,14 @@ export function useSdewan() {
       return createSite(cluster, { port, defer: onTestFinished, ...options });
     },
 
-    /** Does something, and waits for a run of the CNF that began after it and succeeded. */
+    /** Does something, and waits for a run of the CNF that began after it and left nothing to retry. */
     async afterRun(key: string, wake: () => Promise<unknown>) {
       const since = Date.now();
       await wake();
       const isIt = (entry: any) =>
         entry.controller === "sdewan" &&
         entry.key === key &&
-        entry.outcome === "ok" &&
+        ["ok", "terminal"].includes(entry.outcome) &&
         entry.time - entry.durationMs >= since;
       await waitFor(() => harness.operator.logs.some(isIt), { what: `a run of ${key}` });
     },

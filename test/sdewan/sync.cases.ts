@@ -178,6 +178,9 @@ export function syncCases(h: Harness) {
     await client.patch(kindNamed("CNFNAT"), web, { status: { message: "note" } }, status);
     await client.patch(Deployment, site.deployment.metadata, { status: { replicas: 1 } }, status);
     await flush("after");
+    expect(h.operator.logs.findLast(({ key }) => key === `${other.namespace}/edge`)?.msg).toMatch(
+      /^terminal.* resources wait.*no running pod/,
+    );
     expect(pod.reads).toBe(reads);
     expect((await site.get("CNFNAT", "web")).status.message).toBe("note");
   });
