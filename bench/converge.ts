@@ -30,7 +30,7 @@ const converge: Suite = async (bench) => {
     pepr: measure("pepr"),
     informer: measure("informer"),
   };
-  const only = process.env.ONLY?.split(";");
+
   const samples = await interleave(
     bench.rounds,
     Object.fromEntries(Object.entries(contenders).filter(([name]) => only?.includes(name) ?? true)),

@@ -20,7 +20,7 @@ import type { WatchPlan } from "../watches.ts";
  * left to gather briefly. A batch costs two round trips to Redis, however small it is.
  */
 const IDLE_BATCHES = 4;
-const GATHER_MS = 10;
+const GATHER_MS = 20;
 
 /**
  * One watch, for the length of one lease.
