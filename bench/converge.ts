@@ -30,11 +30,7 @@ const converge: Suite = async (bench) => {
     pepr: measure("pepr"),
     informer: measure("informer"),
   };
-
-  const samples = await interleave(
-    bench.rounds,
-    Object.fromEntries(Object.entries(contenders).filter(([name]) => only?.includes(name) ?? true)),
-  );
+  const samples = await interleave(bench.rounds, contenders);
   const [rate, cpu] = [
     pluck(samples, ({ perSecond }) => perSecond),
     pluck(samples, ({ cpuMsEach }) => cpuMsEach),

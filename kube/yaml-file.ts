@@ -32,11 +32,14 @@ export async function readDocuments(file: string): Promise<unknown[]> {
     if ((await stat(file)).size > MAX_BYTES) throw new Error("it is over 64 MiB; split it");
     const text = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file));
     const lines = new LineCounter();
-    const values = Array.from(parse(text, lines), (document): unknown => {
-      const [error] = document.errors;
-      if (error) throw new Error(`line ${lines.linePos(error.pos[0]).line}: ${error.message}`);
-      return document.toJS();
-    });
+    const values = Array.from(
+      parse(text.replace(/\r(?!\n)/g, "\n"), lines),
+      (document): unknown => {
+        const [error] = document.errors;
+        if (error) throw new Error(`line ${lines.linePos(error.pos[0]).line}: ${error.message}`);
+        return document.toJS();
+      },
+    );
     return values.filter((value) => value !== null);
   } catch (error) {
     const notUtf8 = (error as NodeJS.ErrnoException).code === "ERR_ENCODING_INVALID_ENCODED_DATA";

@@ -268,7 +268,7 @@ test("an exception skips the rules and objects that it names", () => {
 test.each<[object, RegExp]>([
   [{ verifyImages: [{}] }, /rule r: verifyImages: image verification is not supported/],
   [{ validate: { patern: {} } }, /rule r: .*(patern|needs one of)/],
-  [{ validate: denyIf("{{ nope(a) }}", "Equals", 1) }, /rule r: .*no function nope/],
+  [{ validate: denyIf("{{ nope(request) }}", "Equals", 1) }, /rule r: .*no function nope/],
   [{ validate: denyIf(1, "Like", 1) }, /no operator Like/],
   [
     { validate: denyIf("{{ request.userInfo.username }}", "Equals", 1) },
