@@ -41,11 +41,10 @@ test("two replicas rotate their certificate twice under load, and no review fail
     tcpProxy(...replicas.map((replica) => replica.runtime.admissionPort)),
   );
   await registerWebhooks(client, operator, { url: `https://127.0.0.1:${service.port}` });
-  await waitFor(
-    async () =>
-      (await client.get(ValidatingWebhookConfiguration, { name: s.name }))?.webhooks?.[0]
-        ?.clientConfig.caBundle,
-  );
+  const bundle = async () =>
+    (await client.get(ValidatingWebhookConfiguration, { name: s.name }))?.webhooks?.[0]
+      ?.clientConfig.caBundle;
+  await waitFor(bundle);
   await waitFor(() => s.edit("a", -1));
 
   const served = replicas.map(() => new Set<number>());
@@ -53,10 +52,15 @@ test("two replicas rotate their certificate twice under load, and no review fail
     const before = reviews;
     await s.edit("a", n);
     expect(reviews).toBeGreaterThan(before);
-    // So that the next review needs a handshake, with the other replica.
-    service.cut();
-    for (const [index, { url }] of replicas.entries())
-      served[index]!.add(await metric(url, EXPIRY));
+    // The API server keeps its connections, so also shake hands afresh with what it trusts now.
+    const ca = Buffer.from((await bundle())!, "base64").toString();
+    for (const [index, replica] of replicas.entries()) {
+      const review = reviewOf(Thing, { metadata: {}, spec: {} });
+      expect(
+        (await postReview({ ...replica, ca }, "/webhooks/validate-things", review)).status,
+      ).toBe(200);
+      served[index]!.add(await metric(replica.url, EXPIRY));
+    }
   }
 }, 150_000);
 
