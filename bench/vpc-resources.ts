@@ -92,7 +92,7 @@ async function rigOn(cluster: TestCluster, bench: Bench): Promise<Rig> {
   for (const input of [child.process.stdout!, child.process.stderr!]) {
     createInterface({ input }).on("line", (line) => {
       // Only a node with nothing to wait for asks for minutes.
-      if (line.includes(`"${NODES}"`) && /"requeue in .* next in \d{3}/.test(line))
+      if (line.includes(`"${NODES}"`) && /"requeue in .* next in \d+ min/.test(line))
         settled.set(JSON.parse(line).key, performance.now());
     });
   }
