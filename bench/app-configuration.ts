@@ -1,10 +1,9 @@
 import { createInterface } from "node:readline";
-import pLimit from "p-limit";
 import { RunProcess } from "../cli/child.ts";
 import { type TestCluster, waitFor } from "../cli/testing.ts";
 import definition from "../controllers/app-configuration/index.ts";
 import { Provider } from "../controllers/app-configuration/provider.ts";
-import { Secret } from "../operator/index.ts";
+import { mapConcurrently, Secret } from "../operator/index.ts";
 import { type Azure, startAzure } from "../test/app-configuration/azure/index.ts";
 import type { Store } from "../test/app-configuration/azure/store.ts";
 import { type Row, ratio } from "./report.ts";
@@ -109,12 +108,9 @@ async function round(
 
 async function fleet(rig: Rig): Promise<Row[]> {
   const { store, create } = await site(rig, PROVIDERS * 5, 40);
-  const limit = pLimit(16);
   const refresh = { enabled: true, interval: "30s" };
-  const keys = await Promise.all(
-    Array.from({ length: PROVIDERS }, (_, n) =>
-      limit(create, `p${n}`, undefined, { selectors: [{ keyFilter: `group${n}.*` }], refresh }),
-    ),
+  const keys = await mapConcurrently(Array(PROVIDERS).keys(), (n) =>
+    create(`p${n}`, undefined, { selectors: [{ keyFilter: `group${n}.*` }], refresh }),
   );
   await waitFor(() => keys.every((key) => rig.runs.get(key)?.outcome === "requeue"), PATIENCE);
   return [

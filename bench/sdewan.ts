@@ -1,7 +1,7 @@
 import { freePort } from "../cli/cluster/daemon.ts";
 import { waitFor } from "../cli/testing.ts";
-import { fewAtOnce } from "../controllers/sdewan/few-at-once.ts";
 import sdewan from "../controllers/sdewan/index.ts";
+import { mapConcurrently } from "../operator/index.ts";
 import { mwan3Rule, policy, proposal, remote, rule, zone } from "../test/sdewan/fixtures.ts";
 import { createSite } from "../test/sdewan/site.ts";
 import { ratio } from "./report.ts";
@@ -27,7 +27,7 @@ const suite: Suite = async (bench) => {
       else if (n % 3 === 1) resources.push(["FirewallRule", `r${n}`, rule()]);
       else resources.push(["IpsecSite", `r${n}`, remote(`c${n}`)]);
     }
-    await fewAtOnce(resources, (resource) => site.create(...resource));
+    await mapConcurrently(resources, (resource) => site.create(...resource));
     const pod = await site.addPod();
     /** Only a run that began after the wake counts, so that none spills into the next sample. */
     const runOnce = async (): Promise<void> => {

@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline";
-import pLimit from "p-limit";
 import { RunProcess } from "../cli/child.ts";
 import { startCluster, type TestCluster, waitFor } from "../cli/testing.ts";
 import definition from "../controllers/vpc-resources/index.ts";
 import { NODES } from "../controllers/vpc-resources/names.ts";
+import { mapConcurrently } from "../operator/index.ts";
 import { AWS_ENV, type Ec2Double, startEc2 } from "../test/vpc-resources/ec2.ts";
 import { actionsOf } from "../test/vpc-resources/fixtures.ts";
 import { type Row, ratio } from "./report.ts";
@@ -62,8 +62,7 @@ async function reevaluation(
   const nodes = Array.from({ length: size }, () => ec2.launch({ subnet }).id);
   const allSettled = (): Promise<unknown> =>
     waitFor(() => nodes.every((node) => settled.has(node)), PATIENCE);
-  const limit = pLimit(16);
-  await Promise.all(nodes.map((id) => limit(() => kube.join(id, id))));
+  await mapConcurrently(nodes, (id) => kube.join(id, id));
   await allSettled();
   let flips = 0;
   return async () => {

@@ -1,9 +1,9 @@
 import type { Selector } from "../operator/client.ts";
+import { ignoreNotFound } from "../operator/errors.ts";
 import { type KubeObject, keyOf } from "../operator/object.ts";
 import type { Resource } from "../operator/resource.ts";
 import type { Api } from "./api.ts";
 import { listPages, type Source, watchBatches } from "./list-watch.ts";
-import { absent } from "./reader.ts";
 
 /** How long a list is trusted with no watch behind it. */
 const LIST_MS = 1000;
@@ -64,7 +64,7 @@ class Copy {
       }
     } catch (error) {
       // A kind that is not served has no objects.
-      absent(error);
+      ignoreNotFound(error);
     }
     const same =
       objects.size === before.size && [...objects].every(([key, item]) => before.get(key) === item);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isApiError } from "../operator/errors.ts";
+import { ignoreNotFound, isApiError } from "../operator/errors.ts";
 import { existingResource, type Resource } from "../operator/resource.ts";
 import type { Api } from "./api.ts";
 import { apiPath } from "./paths.ts";
@@ -21,13 +21,10 @@ const resourceList = z.object({
 
 /** The kinds of one API version: none if it is not served. */
 export async function kindsIn(api: Api, apiVersion: string): Promise<Resource[]> {
-  let body: unknown;
-  try {
-    body = await api.request({ method: "GET", path: apiPath(apiVersion) });
-  } catch (error) {
-    if (isApiError(error, 404)) return [];
-    throw error;
-  }
+  const body = await api
+    .request({ method: "GET", path: apiPath(apiVersion) })
+    .catch(ignoreNotFound);
+  if (body === undefined) return [];
   const [version = "", group = ""] = apiVersion.split("/").reverse();
   return resourceList
     .parse(body)

@@ -9,7 +9,7 @@ import type { Result } from "./result.ts";
 import { checkFields, type Watch, type WatchFilter, type WatchRule } from "./watch.ts";
 
 /** Options that every controller has. */
-export interface CommonOptions<State = unknown> {
+interface CommonOptions<State = unknown> {
   /** Names the queue, the metrics and the field manager: lower-case letters, digits and dashes. */
   name: string;
   /** Other kinds whose changes wake this controller's keys. */
@@ -74,7 +74,7 @@ export type ObjectController = Omit<ControllerOptions<KubeObject, unknown, unkno
   filter?: WatchRule;
 };
 
-export type KeyedController = KeyedControllerOptions<unknown> & { type: "keyed" };
+type KeyedController = KeyedControllerOptions<unknown> & { type: "keyed" };
 
 /** Registers and deregisters the controllers behind one gate. The runtime makes these. */
 export interface GateController extends CommonOptions {

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { type Duration, toMs } from "./duration.ts";
+import { type KubeObject, keyOf } from "./object.ts";
 
 /**
  * A failure that retrying cannot cure, such as a spec that contradicts itself. The key waits for
@@ -37,9 +38,25 @@ export class ApiError extends Error {
   }
 }
 
+function titleOf({ kind, metadata }: KubeObject): string {
+  return `${kind} ${keyOf(metadata)}`;
+}
+
 /** `ctx.own` found an object of that name which belongs to something else, and left it alone. */
 export class OwnershipError extends Error {
   override name = "OwnershipError";
+
+  constructor(found: KubeObject, claimant: KubeObject) {
+    const owners = (found.metadata.ownerReferences ?? []).map(({ kind, name, uid }) => {
+      const namesake = kind === claimant.kind && name === claimant.metadata.name;
+      return namesake ? `an earlier ${kind} ${name} (UID ${uid})` : `${kind} ${name}`;
+    });
+    const outcome =
+      owners.length > 0
+        ? ` but by ${owners.join(" and ")}, so it was left alone. Use another name, or have its owner give it up.`
+        : ", so it was left alone. Delete it, or use another name.";
+    super(`${titleOf(found)} exists and is not owned by ${titleOf(claimant)}${outcome}`);
+  }
 }
 
 /** The state changed since it was read, or this run no longer holds its key. Let the run fail. */
@@ -55,6 +72,17 @@ export class SetupError extends Error {
 /** True when the API server answered with one of these HTTP statuses. */
 export function isApiError(error: unknown, ...statuses: number[]): error is ApiError {
   return error instanceof ApiError && statuses.includes(error.status);
+}
+
+/**
+ * For `.catch`: a 404 from the API server becomes `undefined`, and everything else stays an error.
+ *
+ * @example
+ * const gardens = (await ctx.client.list(Garden).catch(ignoreNotFound)) ?? [];
+ */
+export function ignoreNotFound(error: unknown): undefined {
+  if (isApiError(error, 404)) return undefined;
+  throw error;
 }
 
 /** The message of anything that was thrown. */

@@ -3,11 +3,9 @@ import type { KubeObject } from "./object.ts";
 import type { Permission } from "./rbac.ts";
 import type { Resource } from "./resource.ts";
 
-/** A gate's verdict. Throwing means the same as `unknown`. */
+/** A gate's verdict. When it cannot be told, throw: nothing changes, and the gate is asked again with backoff. */
 export type Answer<Subject = undefined> =
-  | { answer: "yes"; subject: Subject }
-  | { answer: "no"; reason: string }
-  | { answer: "unknown"; reason: string };
+  { answer: "yes"; subject: Subject } | { answer: "no"; reason: string };
 
 /** It holds. Name the object that makes it so, and its replacement will deregister everything. */
 export function yes(): Answer;
@@ -21,11 +19,6 @@ export function no(reason: string): Answer<never> {
   return { answer: "no", reason };
 }
 
-/** It cannot be told right now. Nothing changes, and the gate is asked again with backoff. */
-export function unknown(reason: string): Answer<never> {
-  return { answer: "unknown", reason };
-}
-
 export interface GateOptions<Subject> {
   /** The gate runs as a controller of this name. */
   name: string;
@@ -36,7 +29,7 @@ export interface GateOptions<Subject> {
 }
 
 /** What one controller adds to the gate that it stands behind. */
-export interface GateTerms<Subject> {
+interface GateTerms<Subject> {
   /**
    * Asked every 2 s while the gate is open, until it says yes, and then not again. The controller's
    * kinds must be served too, which needs no code.

@@ -1,5 +1,6 @@
 /** The authoring API: everything that an operator file imports. */
 export type { Client, JsonPatchOperation, MergePatch, Reader, Selector, Target } from "./client.ts";
+export { mapConcurrently } from "./concurrency.ts";
 export type { Context, EventOptions, Logger, ObjectContext } from "./context.ts";
 export {
   type Controller,
@@ -8,20 +9,22 @@ export {
   defineKeyedController,
   type KeyedControllerOptions,
 } from "./controller.ts";
+export { hasFinished, secretText } from "./core-objects.ts";
 export { crdOf } from "./crd.ts";
 export { backoffMs, type Duration, toMs } from "./duration.ts";
 export {
   ApiError,
   describeIssues,
+  ignoreNotFound,
   isApiError,
   messageOf,
   OwnershipError,
   RetryError,
-  SetupError,
   StateConflictError,
   TerminalError,
 } from "./errors.ts";
-export { type Answer, defineGate, type Gate, no, unknown, yes } from "./gate.ts";
+export { type Answer, defineGate, type Gate, no, yes } from "./gate.ts";
+export { parseJson } from "./json.ts";
 export {
   ClusterRole,
   ClusterRoleBinding,
@@ -52,6 +55,7 @@ export {
   type Condition,
   type ConditionUpdate,
   type Draft,
+  isOwnedBy,
   isRecord,
   type KubeObject,
   keyOf,
@@ -61,6 +65,7 @@ export {
   type OwnerReference,
   refOf,
   type StatusUpdate,
+  timestamp,
 } from "./object.ts";
 export {
   defineOperator,
@@ -77,7 +82,6 @@ export {
   fieldsChanged,
   generationChanged,
   labelsChanged,
-  ownersOf,
   sameLabel,
   specChanged,
 } from "./predicates.ts";
@@ -90,6 +94,7 @@ export {
   type Resource,
 } from "./resource.ts";
 export { type Cause, type Result, requeueAfter } from "./result.ts";
+export { durationSetting, namespaceSetting } from "./settings.ts";
 export { type Cell, defineState, type RateLimit, type SharedState } from "./state.ts";
 export { mutate, validate } from "./typed-webhooks.ts";
 export { type Keys, type Predicate, type Seen, type Watch, watch } from "./watch.ts";

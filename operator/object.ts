@@ -77,6 +77,27 @@ export function refOf(key: string): ObjectRef {
   return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
 }
 
+/** The group of an `apiVersion`. Empty for the core group. */
+export function groupOf(apiVersion: string): string {
+  return apiVersion.split("/").at(-2) ?? "";
+}
+
+/** True when an owner reference names this very object, in any version of its kind. */
+export function isOwnedBy(object: KubeObject, owner: KubeObject): boolean {
+  return (object.metadata.ownerReferences ?? []).some(
+    ({ apiVersion, kind, name, uid }) =>
+      uid === owner.metadata.uid &&
+      name === owner.metadata.name &&
+      kind === owner.kind &&
+      groupOf(apiVersion) === groupOf(owner.apiVersion),
+  );
+}
+
+/** A time as Kubernetes writes it: RFC 3339, in whole seconds. Default: now. */
+export function timestamp(epochMs = Date.now()): string {
+  return new Date(epochMs).toISOString().replace(/\.\d+Z$/, "Z");
+}
+
 /** True for a JSON object, as opposed to an array, a scalar or null. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);

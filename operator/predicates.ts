@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { keyOf } from "./object.ts";
+import { groupOf, keyOf } from "./object.ts";
 import type { Resource } from "./resource.ts";
 import type { Keys, Predicate, Seen } from "./watch.ts";
 
@@ -41,7 +41,6 @@ export function sameLabel(label: string): (object: Seen) => Keys {
 
 /** Maps an object to its owners of this kind. */
 export function ownersOf(kind: Resource): (object: Pick<Seen, "namespace" | "owners">) => string[] {
-  const groupOf = (apiVersion: string): string => apiVersion.split("/").at(-2) ?? "";
   return ({ namespace, owners }) =>
     owners
       .filter((owner) => owner.kind === kind.kind && groupOf(owner.apiVersion) === kind.group)

@@ -16,7 +16,7 @@ export interface KindOptions {
 }
 
 /** A column of `kubectl get`. */
-export interface Column {
+interface Column {
   name: string;
   jsonPath: string;
   /** Default: `string`. */

@@ -57,7 +57,7 @@ export interface WatchFilter<T, S> extends Omit<Selector, "fieldSelector"> {
 }
 
 /** How an object becomes keys. It is asked about the old and the new object. */
-export type Mapper<Fields> =
+type Mapper<Fields> =
   | {
       /** Pure and quick: it runs in the bridge. */
       map(object: Seen<Fields>, kind: Resource): Keys;

@@ -8,6 +8,7 @@ import {
   type Resource,
   Secret,
   ServiceAccount,
+  secretText,
 } from "../../operator/index.ts";
 import { CLIENT_OPTIONS } from "./azure.ts";
 import { quote, SyncError } from "./errors.ts";
@@ -38,11 +39,9 @@ async function fetchNamed<T extends KubeObject>(
 }
 
 async function secretFields(run: Run, name: string): Promise<(key: string) => string> {
-  const { data = {} } = await fetchNamed(run, Secret, name);
+  const secret = await fetchNamed(run, Secret, name);
   return (key) => {
-    const value = Buffer.from(data[key] ?? "", "base64")
-      .toString()
-      .trim();
+    const value = secretText(secret, key)?.trim();
     if (!value) throw new SyncError(`Secret ${name} has no key ${key}. Add it.`);
     return value;
   };

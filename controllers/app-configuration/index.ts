@@ -12,13 +12,13 @@ import {
 } from "../../operator/index.ts";
 import { Provider } from "./provider.ts";
 import { refusalOf } from "./rules.ts";
-import { settings } from "./settings.ts";
+import { settingsSchema } from "./settings.ts";
 import { state } from "./state.ts";
 
 export default defineOperator({
   name: "app-configuration",
-  settings,
-  setup: (installation) => ({
+  settings: settingsSchema,
+  setup: (settings) => ({
     controllers: [
       defineController({
         name: "app-configuration",
@@ -27,7 +27,7 @@ export default defineOperator({
         state,
         // Each attempt may read the whole store, which has a request quota.
         backoff: { base: "1s", max: "30s" },
-        rbac: installation.workloadIdentity
+        rbac: settings.workloadIdentity
           ? [
               allow(ServiceAccount, ["get"]),
               allow(ServiceAccount, ["create"], { subresource: "token" }),
@@ -36,7 +36,7 @@ export default defineOperator({
         async reconcile(provider, ctx) {
           // Only workers get this far, so only they load the Azure SDKs.
           const { reconcile } = await import("./reconcile.ts");
-          return reconcile(provider, ctx, installation);
+          return reconcile(provider, ctx, settings);
         },
       }),
     ],
@@ -44,7 +44,7 @@ export default defineOperator({
       validate(Provider, (provider, { object, oldObject }) => {
         // A stored spec that today's settings refuse must not block edits to labels or finalizers.
         if (oldObject && isDeepStrictEqual(object?.spec, oldObject.spec)) return admit();
-        const refusal = refusalOf(provider, installation);
+        const refusal = refusalOf(provider, settings);
         return refusal ? deny(refusal) : admit();
       }),
     ],

@@ -2,10 +2,11 @@ import {
   isApiError,
   messageOf,
   OwnershipError,
-  RetryError,
   type Result,
+  RetryError,
   requeueAfter,
   TerminalError,
+  timestamp,
 } from "../../operator/index.ts";
 import { RETRY_MS, SyncError } from "./errors.ts";
 import type { Provider } from "./provider.ts";
@@ -13,7 +14,6 @@ import { refusalOf } from "./rules.ts";
 import type { Settings } from "./settings.ts";
 import type { Run } from "./state.ts";
 import { type Outcome, sync } from "./sync.ts";
-import { timestamp } from "./targets.ts";
 
 const MIN_DELAY_MS = 1000;
 

@@ -8,7 +8,7 @@ function suffixes(...defaults: string[]): z.ZodDefault<z.ZodArray<z.ZodString>> 
 }
 
 /** What whoever installs the controller decides, and a resource's author cannot. */
-export const settings = z.object({
+export const settingsSchema = z.object({
   storeHosts: suffixes(
     "azconfig.io",
     "appconfig.azure.com",
@@ -32,25 +32,25 @@ export const settings = z.object({
     .describe("Servers to ask for replicas. Default: the system's"),
 });
 
-export type Settings = z.output<typeof settings>;
+export type Settings = z.output<typeof settingsSchema>;
 
 /** Why a worker must not connect to this URL, if it must not. It never repeats a path or password. */
 export function endpointProblem(
   text: string,
   list: "storeHosts" | "vaultHosts",
-  installation: Settings,
+  settings: Settings,
 ): string | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol !== "https:" || url.href !== `${url.origin}/`)
     return "expected https://<host>, with no path, query or user";
-  const allowed = installation[list];
+  const allowed = settings[list];
   if (allowed.some((domain) => `.${url.host}`.endsWith(`.${domain}`))) return undefined;
   return `the host ${url.host.slice(0, 253)} is outside ${allowed.join(", ")}. Correct it, or add its domain to the setting app-configuration.${list}`;
 }
 
 /** Why this namespace must not borrow the workers' identities, if it must not. */
-export function sharingProblem(namespace: string, installation: Settings): string | undefined {
-  if (installation.sharedIdentityNamespaces.some((name) => name === "*" || name === namespace))
+export function sharingProblem(namespace: string, settings: Settings): string | undefined {
+  if (settings.sharedIdentityNamespaces.some((name) => name === "*" || name === namespace))
     return undefined;
   return `the namespace ${namespace} may not use the controller's own identities. Use servicePrincipalReference or workloadIdentity.serviceAccountName, or add the namespace to the setting app-configuration.sharedIdentityNamespaces`;
 }

@@ -1,11 +1,12 @@
 import {
   ConfigMap,
+  isOwnedBy,
   type KubeObject,
-  keyOf,
   LAST_APPLIED,
   OwnershipError,
   type Resource,
   Secret,
+  timestamp,
 } from "../../operator/index.ts";
 import { quote, SyncError } from "./errors.ts";
 import { sorted } from "./json.ts";
@@ -33,11 +34,6 @@ const MAX_BYTES = 1024 * 1024;
 /** etcd's default limit, less room for metadata. Server-side apply stores each key a second time. */
 const MAX_STORED_BYTES = 1.5 * MAX_BYTES - 32 * 1024;
 const BYTES_AROUND_KEY = 16;
-
-/** A time as Kubernetes writes it. */
-export function timestamp(epochMs: number): string {
-  return new Date(epochMs).toISOString().replace(/\.\d+Z$/, "Z");
-}
 
 /** Refuses what the API server would, but before any target is written, and naming the key. */
 function check({ kind, name, data }: Target): void {
@@ -79,17 +75,15 @@ export class Targets {
   /** @throws OwnershipError if the name is taken by an object that the provider does not own. */
   async live(kind: Target["kind"], name: string): Promise<Stored | undefined> {
     const live = await this.#read(kind, name);
-    if (!live || this.#isOurs(live)) return live;
-    throw new OwnershipError(
-      `${kind} ${keyOf(live.metadata)} exists and is not owned by this provider, so it was left alone. Delete it, or use another name.`,
-    );
+    if (!live || isOwnedBy(live, this.#run.provider)) return live;
+    throw new OwnershipError(live, this.#run.provider);
   }
 
   /** True when every target still holds what was last written to it. */
   async intact(): Promise<boolean> {
     for (const { kind, name, version, content } of this.#saved) {
       const live = await this.#read(kind, name);
-      if (!live || !this.#isOurs(live)) return false;
+      if (!live || !isOwnedBy(live, this.#run.provider)) return false;
       if (live.metadata.resourceVersion !== version && this.#digest(live) !== content) return false;
     }
     return true;
@@ -146,21 +140,6 @@ export class Targets {
     if (!this.#live.has(id))
       this.#live.set(id, await ctx.client.get(KINDS[kind], { namespace, name }));
     return this.#live.get(id);
-  }
-
-  #isOurs({ metadata }: KubeObject): boolean {
-    const {
-      apiVersion,
-      kind,
-      metadata: { name, uid },
-    } = this.#run.provider;
-    return (metadata.ownerReferences ?? []).some(
-      (owner) =>
-        owner.uid === uid &&
-        owner.name === name &&
-        owner.kind === kind &&
-        owner.apiVersion === apiVersion,
-    );
   }
 
   #digest({ type, data = {}, binaryData = {} }: Omit<Stored, keyof KubeObject>): string {

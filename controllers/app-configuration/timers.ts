@@ -4,7 +4,7 @@ import type { Spec } from "./provider.ts";
 export const TIMERS = ["configuration", "featureFlag", "secret"] as const;
 export type Timer = (typeof TIMERS)[number];
 /** When each enabled timer next runs, in epoch milliseconds. */
-export type DueTimes = Partial<Record<Timer, number>>;
+type DueTimes = Partial<Record<Timer, number>>;
 
 const UNIT_MS: Record<string, number> = {
   ns: 1e-6,

@@ -1,5 +1,5 @@
-import pLimit from "p-limit";
 import * as z from "zod";
+import { mapConcurrently } from "../../operator/index.ts";
 import { CLIENT_OPTIONS, callOptions, explain } from "./azure.ts";
 import { credentialFor } from "./credentials.ts";
 import { quote, SyncError } from "./errors.ts";
@@ -16,7 +16,7 @@ const vaultSecret = z.object({
 export type VaultSecret = z.output<typeof vaultSecret>;
 
 /** A reference whose URI has been checked and taken apart. */
-export interface Located extends Reference {
+interface Located extends Reference {
   vault: string;
   name: string;
   version: string | undefined;
@@ -62,10 +62,7 @@ async function readVault(
   // A client learns where to get its token from a 401, which calls made side by side would each earn.
   const [first, ...rest] = references;
   if (first) await read(first);
-  const limit = pLimit(CONCURRENCY);
-  await Promise.all(rest.map((reference) => limit(read, reference))).finally(() =>
-    limit.clearQueue(),
-  );
+  await mapConcurrently(rest, read, CONCURRENCY);
 }
 
 /** The secrets behind the references, by their keys. A secret that several name is read once. */

@@ -1,7 +1,7 @@
 import {
   defineGate,
   existingResource,
-  isApiError,
+  ignoreNotFound,
   type KubeObject,
   no,
   type Reader,
@@ -24,12 +24,8 @@ export const Garden = existingResource<Garden>({
 /** Oldest first, ties by name. A missing CRD means none; any other failure throws. */
 export async function listGardens(client: Reader): Promise<Garden[]> {
   const age = ({ metadata }: Garden): string => `${metadata.creationTimestamp} ${metadata.name}`;
-  try {
-    return (await client.list(Garden)).sort((a, b) => (age(a) < age(b) ? -1 : 1));
-  } catch (error) {
-    if (isApiError(error, 404)) return [];
-    throw error;
-  }
+  const gardens = (await client.list(Garden).catch(ignoreNotFound)) ?? [];
+  return gardens.sort((a, b) => (age(a) < age(b) ? -1 : 1));
 }
 
 /** Open while a Garden exists, terminating or not. */

@@ -1,17 +1,12 @@
 import * as z from "zod";
-import { ConfigMap, defineOperator, Secret } from "../../operator/index.ts";
+import { ConfigMap, defineOperator, namespaceSetting, Secret } from "../../operator/index.ts";
 import { Garden } from "./garden.ts";
 import { gardenReference, PROTECTION } from "./garden-reference.ts";
 import { vpaEvictionRequirements } from "./vpa-eviction-requirements.ts";
 
 export default defineOperator({
   name: "registrar",
-  settings: z.object({
-    gardenNamespace: z
-      .string()
-      .regex(/^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/, "expected a namespace's name")
-      .default("garden"),
-  }),
+  settings: z.object({ gardenNamespace: namespaceSetting("garden") }),
   setup: ({ gardenNamespace: namespace }) => ({
     controllers: [gardenReference(namespace), vpaEvictionRequirements],
     finalizers: [

@@ -4,7 +4,7 @@ const CLOSING_MS = 5 * 60_000;
 const TIME = /^([01]\d|2[0-3])([0-5]\d)([0-5]\d)([+-])([01]\d|2[0-3])([0-5]\d)$/;
 
 /** A daily window. It may cross midnight. */
-export interface Window {
+interface Window {
   /** Since midnight UTC. */
   beginMs: number;
   lengthMs: number;

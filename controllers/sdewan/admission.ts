@@ -18,8 +18,9 @@ import {
 import { BUCKET, forbiddenBucket, PERMISSION } from "./buckets.ts";
 import { problemWith } from "./check.ts";
 import { connectionsOf } from "./collections.ts";
+import { PURPOSE } from "./keys.ts";
 import { CNFStatus, KINDS, PARENT_KINDS, ROWS, type Row } from "./kinds.ts";
-import { PURPOSE, type Settings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
 function ourKinds(operations: Operation[], kinds = KINDS): WebhookRule {
   return { ...ruleFor(CNFStatus, operations), resources: kinds.map(({ plural }) => plural) };

@@ -7,6 +7,7 @@ import {
   defineGate,
   defineKeyedController,
   fieldsChanged,
+  hasFinished,
   type KubeObject,
   labelsChanged,
   no,
@@ -15,8 +16,9 @@ import {
   watch,
   yes,
 } from "../../operator/index.ts";
+import { CNF_CONTROLLER, cnfKey, type Labelled } from "./keys.ts";
 import { SdewanApplication, type Synced } from "./kinds.ts";
-import { CNF_CONTROLLER, cnfKey, type Labelled, type Settings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 import { application } from "./specs.ts";
 
 interface Selection {
@@ -55,9 +57,7 @@ export async function selectedIps(client: Reader, object: Synced): Promise<strin
   if (!selection) return [];
   const { namespace, matchLabels: labels } = selection;
   const ips = (await client.list(Pod, { namespace, labels }))
-    // A finished pod keeps showing an address that another may have been given since.
-    .filter(({ status }) => status?.phase !== "Succeeded" && status?.phase !== "Failed")
-    .filter(({ metadata }) => selection.selects(metadata))
+    .filter((pod) => !hasFinished(pod) && selection.selects(pod.metadata))
     .map(({ status }) => status?.podIP ?? "");
   return [...new Set(ips.filter((ip) => isIPv4(ip)))].sort();
 }

@@ -7,10 +7,10 @@ import {
   ClusterRoleBinding,
   type KubeObject,
   type ObjectOf,
+  parseJson,
   Role,
   RoleBinding,
 } from "../../operator/index.ts";
-import { parseJson } from "./json.ts";
 
 export const BUCKET = "sdewan-bucket-type";
 export const PERMISSION = "sdewan-bucket-type-permission";
@@ -25,7 +25,7 @@ const CLEANERS = [
 const permission = z.record(z.string(), z.array(z.string()));
 
 /** Matches `*` and `?`. Only the latest star is ever retried, so no pattern takes long. */
-export function matchesWildcard(pattern: string, text: string): boolean {
+function matchesWildcard(pattern: string, text: string): boolean {
   let [at, star, resume] = [0, -1, 0];
   for (let read = 0; read < text.length; ) {
     if (pattern[at] === "*") [star, resume] = [at++, read];

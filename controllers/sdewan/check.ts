@@ -44,13 +44,12 @@ function* problems(
     if (spec[field] && !settings.allowRawArguments)
       yield `spec.${field}: raw iptables arguments are off. Remove them, or set sdewan.allowRawArguments`;
   }
-  const programs = settings.updownPrograms.split(",");
   for (const [at, connection] of connectionsOf(spec).entries()) {
     if (connection.name === name)
       yield `spec.connections[${at}].name: must differ from metadata.name, since the CNF keeps both in one name space`;
     for (const field of ["local_updown", "remote_updown"]) {
       const program = connection[field];
-      if (typeof program === "string" && program && !programs.includes(program))
+      if (typeof program === "string" && program && !settings.updownPrograms.includes(program))
         yield `spec.connections[${at}].${field}: this program would run as root. Remove it, or list it in sdewan.updownPrograms`;
     }
   }

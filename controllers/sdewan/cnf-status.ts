@@ -7,18 +7,21 @@ import {
   type Controller,
   defineKeyedController,
   defineState,
-  isApiError,
+  ignoreNotFound,
   isRecord,
+  mapConcurrently,
   messageOf,
   Pod,
   requeueAfter,
+  timestamp,
 } from "../../operator/index.ts";
-import { CNF_ACCESS, type CnfPod, type Dialer, findCnf } from "./cnf.ts";
+import { CNF_ACCESS, type CnfPod, findCnf } from "./cnf.ts";
 import { COLLECTIONS } from "./collections.ts";
-import { fewAtOnce } from "./few-at-once.ts";
-import { CNFStatus, now, type PodReport } from "./kinds.ts";
+import type { Dialer } from "./dialer.ts";
+import { CNF_CONTROLLER, cnfKey, PURPOSE } from "./keys.ts";
+import { CNFStatus, type PodReport } from "./kinds.ts";
 import type { Module, Session } from "./session.ts";
-import { CNF_CONTROLLER, cnfKey, PURPOSE, type Settings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
 /**
  * By pod UID: asks the CNF's own run to restart IPsec, so that it cannot overlap a write. If this is
@@ -83,9 +86,9 @@ export function statusController(settings: Settings, dialer: Dialer): Controller
   async function survey(ctx: Context): Promise<PodReport[]> {
     const pods = await ctx.client.list(Pod, { labels: PURPOSE });
     const keys = new Set(pods.map(({ metadata }) => cnfKey(settings, metadata)));
-    const cnfs = await fewAtOnce(keys, (key) => findCnf(ctx.client, key));
+    const cnfs = await mapConcurrently(keys, (key) => findCnf(ctx.client, key));
     const members = new Set(cnfs.flatMap((cnf) => cnf.pods.map(({ metadata }) => metadata.uid)));
-    return fewAtOnce(pods, async (pod) => {
+    return mapConcurrently(pods, async (pod) => {
       const { name, namespace, labels, uid } = pod.metadata;
       const polled = members.has(uid) ? poll(ctx, pod, MAX_TOTAL_LENGTH / members.size) : undefined;
       const status = await polled?.catch((error: unknown) =>
@@ -115,12 +118,11 @@ export function statusController(settings: Settings, dialer: Dialer): Controller
       const information = await survey(ctx);
       const report =
         (await ctx.client.get(CNFStatus, ref)) ??
-        (await ctx.client.create(CNFStatus, { metadata: ref, spec: {} }).catch((error: unknown) => {
-          if (!isApiError(error, 404)) throw error;
-          ctx.log.debug(`There is no CNFStatus until the namespace ${ref.namespace} exists`);
-        }));
+        (await ctx.client.create(CNFStatus, { metadata: ref, spec: {} }).catch(ignoreNotFound));
+      if (!report)
+        ctx.log.debug(`There is no CNFStatus until the namespace ${ref.namespace} exists`);
       if (report && !isDeepStrictEqual(report.status?.information, information)) {
-        const applied = { appliedGeneration: report.metadata.generation, appliedTime: now() };
+        const applied = { appliedGeneration: report.metadata.generation, appliedTime: timestamp() };
         await ctx.client.updateStatus(CNFStatus, report, { ...applied, information });
       }
       return requeueAfter(settings.pollEvery);

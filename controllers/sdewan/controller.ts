@@ -16,25 +16,22 @@ import {
   type Predicate,
   refOf,
   TerminalError,
+  timestamp,
   type Watch,
   watch,
 } from "../../operator/index.ts";
-import { CNF_ACCESS, type Cnf, type Dialer, findCnf, interfacesOf } from "./cnf.ts";
+import { type Cnf, CNF_ACCESS, findCnf } from "./cnf.ts";
 import { takeRestartRequest } from "./cnf-status.ts";
 import { matches } from "./collections.ts";
+import type { Dialer } from "./dialer.ts";
 import { convert, type Entry, forEach, readEntries, setBack } from "./entries.ts";
 import { openJournals } from "./journal.ts";
-import { now, ROWS } from "./kinds.ts";
+import { CNF_CONTROLLER, cnfKey, type Labelled, NO_PURPOSE, PURPOSE } from "./keys.ts";
+import { ROWS } from "./kinds.ts";
+import { interfacesOf } from "./networks.ts";
 import { planFor, type Wanted } from "./plan.ts";
 import { PodSync } from "./pod-sync.ts";
-import {
-  CNF_CONTROLLER,
-  cnfKey,
-  type Labelled,
-  NO_PURPOSE,
-  PURPOSE,
-  type Settings,
-} from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
 const MAX_MESSAGE = 1024;
 
@@ -116,7 +113,7 @@ async function report({ client }: Context, entry: Entry, ambiguous: boolean): Pr
     state: "In Sync",
     message: undefined,
     appliedGeneration: metadata.generation,
-    appliedTime: (settled && status.appliedTime) || now(),
+    appliedTime: (settled && status.appliedTime) || timestamp(),
   });
 }
 

@@ -1,18 +1,20 @@
 /** Reads the resources of one CNF, and works out the object that each one stands for. */
 import {
   type Context,
-  isApiError,
+  ignoreNotFound,
   keyOf,
+  mapConcurrently,
   messageOf,
   Secret,
+  secretText,
   TerminalError,
 } from "../../operator/index.ts";
 import { selectedIps } from "./applications.ts";
 import { KEYS_FROM, missingKeys, problemWith } from "./check.ts";
 import { CERTIFICATE_FIELDS, type Collection, idOf, type Wire } from "./collections.ts";
-import { fewAtOnce } from "./few-at-once.ts";
+import { cnfKey, selectorOf } from "./keys.ts";
 import { type Lookups, ROWS, type Row, SdewanApplication, type Synced } from "./kinds.ts";
-import { cnfKey, type Settings, selectorOf } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
 /** One resource, for the length of one run. */
 export interface Entry {
@@ -51,7 +53,7 @@ export async function forEach(
   entries: readonly Entry[],
   step: (entry: Entry) => Promise<unknown>,
 ): Promise<void> {
-  await fewAtOnce(entries, (entry) =>
+  await mapConcurrently(entries, (entry) =>
     step(entry).catch((error: unknown) => {
       if (error instanceof TerminalError) entry.problems.push(error.message);
       else setBack(entry, messageOf(error));
@@ -62,12 +64,9 @@ export async function forEach(
 /** Every resource of the run's CNF that is live, or that waits for us to let it go. */
 export async function readEntries(ctx: Context, settings: Settings): Promise<Entry[]> {
   const lists = ROWS.map(async (row) => {
-    const objects = await ctx.client.list(row.kind, selectorOf(ctx.key)).catch((error: unknown) => {
-      // Older installations lack the CRDs of the newer kinds.
-      if (isApiError(error, 404)) return [];
-      throw error;
-    });
-    return objects.map((object): Entry => {
+    // Older installations lack the CRDs of the newer kinds.
+    const objects = await ctx.client.list(row.kind, selectorOf(ctx.key)).catch(ignoreNotFound);
+    return (objects ?? []).map((object): Entry => {
       const { metadata } = object;
       return {
         row,
@@ -95,10 +94,9 @@ async function withKeys({ client }: Context, row: Row, object: Synced): Promise<
   if (!name) return object;
   const secret = await client.get(Secret, { namespace, name });
   const keys = missingKeys(object.spec).map((field) => {
-    const base64 = secret?.data?.[field];
-    const text = base64 && Buffer.from(base64, "base64").toString().trim();
+    const text = secretText(secret, field)?.trim();
     if (!text) throw new Error(`The Secret ${name} must exist and have the key ${field}`);
-    return [field, CERTIFICATE_FIELDS.includes(field) ? base64 : text] as const;
+    return [field, CERTIFICATE_FIELDS.includes(field) ? secret?.data?.[field] : text] as const;
   });
   return row.kind.parse({
     ...object,

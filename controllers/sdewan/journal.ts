@@ -4,9 +4,15 @@
  */
 import { createHash } from "node:crypto";
 import * as z from "zod";
-import { ConfigMap, type Context, keyOf, type ObjectMeta, refOf } from "../../operator/index.ts";
+import {
+  ConfigMap,
+  type Context,
+  keyOf,
+  type ObjectMeta,
+  parseJson,
+  refOf,
+} from "../../operator/index.ts";
 import { SERVICES } from "./collections.ts";
-import { parseJson } from "./json.ts";
 
 const CNF_LABEL = "sdewan.kubeloop.io/cnf";
 

@@ -8,7 +8,7 @@ import {
 } from "../../operator/index.ts";
 import { COLLECTIONS, type Collection, compact, type Wire } from "./collections.ts";
 import * as is from "./fields.ts";
-import { PURPOSE } from "./settings.ts";
+import { PURPOSE } from "./keys.ts";
 import * as specs from "./specs.ts";
 
 const API = {
@@ -30,11 +30,6 @@ const syncStatus = z.object({ state: z.string(), message: z.string(), ...applied
 export interface Synced<Spec = Record<string, unknown>> extends KubeObject {
   spec: Spec;
   status?: Partial<z.output<typeof syncStatus>>;
-}
-
-/** The present, as `appliedTime` holds it. */
-export function now(): string {
-  return new Date().toISOString().replace(/\.\d+Z$/, "Z");
 }
 
 export function finalizerOf(prefix: string): string {

@@ -11,6 +11,7 @@ import {
   Service,
 } from "../../operator/index.ts";
 import { compact } from "./collections.ts";
+import { PURPOSE } from "./keys.ts";
 import {
   CNFHubSite,
   CNFLocalService,
@@ -21,7 +22,7 @@ import {
   type Synced,
 } from "./kinds.ts";
 import { NoAddressError, resolve } from "./resolve.ts";
-import { PURPOSE, type Settings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
 interface Child {
   kind: Resource<Synced>;

@@ -2,9 +2,8 @@
 import { setMaxListeners } from "node:events";
 import { Client } from "undici";
 import * as z from "zod";
-import { messageOf } from "../../operator/index.ts";
+import { messageOf, parseJson } from "../../operator/index.ts";
 import { type Collection, KEY_FIELDS, type Service, type Wire } from "./collections.ts";
-import { parseJson } from "./json.ts";
 
 const BASE = "/cgi-bin/luci/";
 const CONNECT_TIMEOUT_MS = 5000;

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { defineState, Pod, type Result, RetryError, requeueAfter } from "../../operator/index.ts";
+import { defineState, type Result, RetryError, requeueAfter } from "../../operator/index.ts";
 import type { Conditions } from "./conditions.ts";
 import { Keeper, type KeeperOptions, LISTING_MS, patchNode } from "./keeper.ts";
 import type { Instance, Ledger } from "./ledger.ts";
 import { ADDRESS } from "./names.ts";
-import { addressOf, isLive, waitingOf } from "./objects.ts";
+import { addressOf, livePodsOn, waitingOf } from "./objects.ts";
 import { deadlines, reservationOf, reserve, settle, shortage } from "./pool.ts";
 import { annotate, audit, causeOfWait } from "./serve.ts";
 
@@ -41,8 +41,7 @@ export async function allocate(stored: Ledger, job: Job): Promise<Result> {
   if (listing === "terminated") return cell.set(undefined);
   const { instance, readAt, prefixes } = keeper.ledger;
 
-  const fieldSelector = { "spec.nodeName": node.metadata.name };
-  const pods = (await ctx.client.list(Pod, { fieldSelector })).filter(isLive);
+  const pods = await livePodsOn(ctx.client, node);
   const holders = pods.map((pod) => ({ uid: pod.metadata.uid, address: addressOf(pod) }));
   const waiting = waitingOf(pods);
   const addresses = reserve(

@@ -2,7 +2,7 @@ import { defineOperator, type HealthCheck } from "../../operator/index.ts";
 import { handover } from "./handover.ts";
 import { HANDOVER, NODES } from "./names.ts";
 import { nodes } from "./nodes.ts";
-import { settings } from "./settings.ts";
+import { settingsSchema } from "./settings.ts";
 import { webhooks } from "./webhooks.ts";
 
 /** Passes whenever the process can answer. */
@@ -14,10 +14,10 @@ function queueOf(controller: string): HealthCheck {
 
 export default defineOperator({
   name: "vpc-resources",
-  settings,
-  setup: (values, { workerUser }) => ({
-    controllers: [handover(values.configMap), nodes(values)],
-    webhooks: webhooks(values.configMap, values.allowedUsers ?? [workerUser]),
+  settings: settingsSchema,
+  setup: (settings, { workerUser }) => ({
+    controllers: [handover(settings.configMap), nodes(settings)],
+    webhooks: webhooks(settings.configMap, settings.allowedUsers ?? [workerUser]),
     // The names are upstream's, for existing probes. None asks EC2: a restart would not cure it.
     health: {
       "health-root-manager-ping": answers,

@@ -1,4 +1,4 @@
-import type { Node, ObjectOf, Pod } from "../../operator/index.ts";
+import { hasFinished, type Node, type ObjectOf, Pod, type Reader } from "../../operator/index.ts";
 import { ADDRESS, OS_LABELS } from "./names.ts";
 
 export type NodeObject = ObjectOf<typeof Node>;
@@ -14,8 +14,9 @@ export function windowsInstanceOf({ metadata, spec }: NodeObject): string | unde
 }
 
 /** A terminating pod is live: its containers may still use the address. */
-export function isLive({ status }: PodObject): boolean {
-  return status?.phase !== "Succeeded" && status?.phase !== "Failed";
+export async function livePodsOn(client: Reader, { metadata }: NodeObject): Promise<PodObject[]> {
+  const pods = await client.list(Pod, { fieldSelector: { "spec.nodeName": metadata.name } });
+  return pods.filter((pod) => !hasFinished(pod));
 }
 
 export function requestsAddress({ spec }: Pick<PodObject, "spec">): boolean {

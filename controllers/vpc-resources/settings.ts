@@ -1,6 +1,6 @@
 import * as z from "zod";
 
-export const settings = z.object({
+export const settingsSchema = z.object({
   configMap: z
     .string()
     .regex(/^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/, "expected the name of a ConfigMap")
@@ -26,4 +26,4 @@ export const settings = z.object({
     .describe("How long a freed address rests before its next pod"),
 });
 
-export type Settings = z.output<typeof settings>;
+export type Settings = z.output<typeof settingsSchema>;

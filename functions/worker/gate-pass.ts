@@ -11,7 +11,7 @@ import type { GateMember, GateRecord } from "../../queue/gates.ts";
 import type { Runtime } from "../runtime.ts";
 import type { RunContext } from "./context.ts";
 
-type Verdict = Exclude<Answer<KubeObject | undefined>, { answer: "unknown" }>;
+type Verdict = Answer<KubeObject | undefined>;
 
 /** A gate's record for the length of one pass. Each step is stored before the next is taken. */
 class Register {
@@ -53,7 +53,6 @@ async function notReady(
   }
   // Registration is sticky: only the gate's closing or a kind's going ends it.
   const own = registered ? undefined : await member.gate?.ready?.(verdict.subject, ctx);
-  if (own?.answer === "unknown") throw new Error(own.reason);
   return own?.answer === "no" ? own.reason : undefined;
 }
 
@@ -108,7 +107,6 @@ export async function runGate(
   const cell = runtime.store.gate(name, ctx.fence);
   const stored = await cell.get();
   const verdict = await options.check(ctx);
-  if (verdict.answer === "unknown") throw new Error(verdict.reason);
   const metadata =
     verdict.answer === "yes" ? (verdict.subject?.metadata ?? { name: "", uid: "" }) : undefined;
   const subject = metadata && { name: keyOf(metadata), uid: metadata.uid };

@@ -4,6 +4,7 @@ import { isApiError, OwnershipError, SetupError, TerminalError } from "../../ope
 import { isSecret } from "../../operator/kinds.ts";
 import {
   CONTROLLER_LABEL,
+  isOwnedBy,
   isRecord,
   type KubeObject,
   keyOf,
@@ -84,11 +85,7 @@ export class Children {
     for (let attempt = 0; ; attempt++) {
       try {
         const live = await this.#client.get(kind, desired.metadata);
-        if (live && !this.#isOurs(live)) {
-          throw new OwnershipError(
-            `${kind.kind} ${keyOf(live.metadata)} exists and is not owned by ${this.#owner.kind} ${keyOf(this.#owner.metadata)}, so it was left alone. Delete it, or use another name.`,
-          );
-        }
+        if (live && !isOwnedBy(live, this.#owner)) throw new OwnershipError(live, this.#owner);
         const untouched =
           live && this.#earlier[id] === `${live.metadata.resourceVersion} ${digest}`;
         const stored = untouched ? live : await this.#write(kind, live, desired, exact);
@@ -113,7 +110,7 @@ export class Children {
     for (const kind of this.#controller.owns ?? []) {
       for (const child of await this.#client.listMetadata(kind, { namespace, labels })) {
         const wanted = this.#idOf(kind, child) in this.applied || keep(child);
-        if (!wanted && this.#isOurs(child) && !child.metadata.deletionTimestamp)
+        if (!wanted && isOwnedBy(child, this.#owner) && !child.metadata.deletionTimestamp)
           await this.#client.delete(kind, child);
       }
     }
@@ -149,10 +146,6 @@ export class Children {
 
   #idOf(kind: Resource, child: KubeObject): string {
     return `${qualifiedName(kind)}/${this.#owner.metadata.namespace ? child.metadata.name : keyOf(child.metadata)}`;
-  }
-
-  #isOurs({ metadata }: KubeObject): boolean {
-    return metadata.ownerReferences?.some(({ uid }) => uid === this.#owner.metadata.uid) ?? false;
   }
 
   #desired(kind: Resource, draft: Body): Body {

@@ -4,7 +4,7 @@ import { readManifests } from "../../cli/read-manifests.ts";
 import { backoffAfter } from "../../controllers/app-configuration/failover.ts";
 import { Provider } from "../../controllers/app-configuration/provider.ts";
 import { refusalOf } from "../../controllers/app-configuration/rules.ts";
-import { settings } from "../../controllers/app-configuration/settings.ts";
+import { settingsSchema } from "../../controllers/app-configuration/settings.ts";
 import { intervalMs } from "../../controllers/app-configuration/timers.ts";
 import { ALL, file } from "./fixtures.ts";
 
@@ -12,7 +12,8 @@ const auth = { servicePrincipalReference: "sp" };
 const secret = (more: object) => ({ secret: { target: { secretName: "s" }, ...more } });
 const selector = (one: object) => ({ configuration: { selectors: [ALL, one] } });
 const data = (configMapData: object) => ({ target: { configMapName: "c", configMapData } });
-const refusal = (object: object) => refusalOf(Provider.parse(object as never), settings.parse({}));
+const refusal = (object: object) =>
+  refusalOf(Provider.parse(object as never), settingsSchema.parse({}));
 
 function review(spec: object) {
   const base = { endpoint: "https://shop.azconfig.io", auth, target: { configMapName: "c" } };

@@ -9,6 +9,7 @@ import {
   Event,
   fieldsChanged,
   keyOf,
+  mapConcurrently,
   requeueAfter,
   Secret,
   StateConflictError,
@@ -296,4 +297,20 @@ test("a watch cannot declare a Secret's values", () => {
       "declared fields are stored in Redis",
     );
   }
+});
+
+test("mapConcurrently keeps order and its bound, and after a failure leaves no step running", async () => {
+  const [started, ended] = [[] as number[], [] as number[]];
+  const step = (failing?: number) => async (n: number) => {
+    started.push(n);
+    expect(started.length - ended.length).toBeLessThanOrEqual(2);
+    for (let turn = n; turn < 4; turn++) await new Promise(setImmediate);
+    ended.push(n);
+    if (n === failing) throw new Error(`step ${n}`);
+    return n * 2;
+  };
+  expect(await mapConcurrently([0, 1, 2, 3], step(), 2)).toEqual([0, 2, 4, 6]);
+  started.length = ended.length = 0;
+  await expect(mapConcurrently([0, 3, 1, 2], step(3), 2)).rejects.toThrow("step 3");
+  expect({ started, ended }).toEqual({ started: [0, 3], ended: [3, 0] });
 });

@@ -99,19 +99,33 @@ test("fields that are dropped go, `exact` removes foreign keys, and unwanted chi
   ]);
 });
 
-test("an object that belongs to someone else is never adopted", async () => {
+test("an object that belongs to someone else is never adopted, and the failure names its owner", async () => {
   const s = await owner();
-  const theirs = await client.create(ConfigMap, {
-    metadata: s.ref("a-0"),
-    data: { key: "theirs" },
-  });
+  const namesake = { apiVersion: Thing.apiVersion, kind: "Thing", name: "c", uid: "earlier" };
+  const cases = [
+    ["a", [], ", so it was left alone"],
+    [
+      "b",
+      [{ apiVersion: "apps/v1", kind: "Deployment", name: "web", uid: "1" }],
+      " but by Deployment web,",
+    ],
+    ["c", [namesake], " but by an earlier Thing c (UID earlier),"],
+  ] as const;
   const operator = await s.start(NO_ADMISSION);
-  await s.create("a");
-  const failure = await waitFor(() => operator.logs.find((entry) => entry.outcome === "error"));
-  expect(failure.msg).toContain(
-    `ConfigMap ${s.key("a-0")} exists and is not owned by Thing ${s.key("a")}`,
-  );
-  expect(await client.get(ConfigMap, s.ref("a-0"))).toEqual(theirs);
+  for (const [name, owners, words] of cases) {
+    const theirs = await client.create(ConfigMap, {
+      metadata: { ...s.ref(`${name}-0`), ownerReferences: [...owners] },
+      data: { key: "theirs" },
+    });
+    await s.create(name);
+    const failure = await waitFor(() =>
+      operator.logs.find(({ key, outcome }) => key === s.key(name) && outcome === "error"),
+    );
+    expect(failure.msg).toContain(
+      `ConfigMap ${s.key(`${name}-0`)} exists and is not owned by Thing ${s.key(name)}${words}`,
+    );
+    expect(await client.get(ConfigMap, theirs.metadata)).toEqual(theirs);
+  }
 });
 
 test("a Secret's values reach neither Redis nor the logs, even through kubectl's annotation or a refusal", async () => {

@@ -68,16 +68,16 @@ const natDev: Type = (value, world) =>
 
 const K = "128 192 256";
 const T = "8 12 16 64 96 128";
-export const CIPHERS = [
+const CIPHERS = [
   "3des cast128 null chacha20poly1305 blowfish aes camellia",
   cross("blowfish aes camellia", K),
   cross("aes camellia", K, "ctr"),
   cross("aes camellia", K, "ccm", T),
   cross("aes", K, "gcm", T),
 ].join(" ");
-export const HASHES =
+const HASHES =
   "md5 sha sha1 aesxcbc sha256 sha384 sha512 sha2_256 sha2_384 sha2_512 sha256_96 sha2_256_96";
-export const GROUPS = [
+const GROUPS = [
   cross("modp", "768 1024 1536 2048 3072 4096 6144 8192 1024s160 2048s224 2048s256"),
   cross("ecp", "192 224 256 384 521 224bp 256bp 384bp 512bp"),
   "curve25519 x25519 curve448 x448",

@@ -56,7 +56,9 @@ test("our CRDs keep every field of the original ones", async () => {
   expect(originals).toHaveLength(KINDS.length);
   const fields = (crd: any) => fieldsOf(crd.spec.versions[0].schema.openAPIV3Schema);
   for (const original of originals) {
-    const ours = KINDS.map(crdOf).find(({ metadata }) => metadata.name === original.metadata.name);
+    const ours = KINDS.map(crdOf).find(
+      ({ metadata }: any) => metadata.name === original.metadata.name,
+    );
     expect(fields(ours)).toEqual(expect.arrayContaining(fields(original)));
   }
 });

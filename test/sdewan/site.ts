@@ -3,7 +3,14 @@ import { randomInt } from "node:crypto";
 import { type TestCluster, waitFor } from "../../cli/testing.ts";
 import { KINDS } from "../../controllers/sdewan/kinds.ts";
 import { issueCertificate } from "../../functions/admission/issue.ts";
-import { Deployment, type KubeObject, Pod, ReplicaSet, Secret } from "../../operator/index.ts";
+import {
+  Deployment,
+  type KubeObject,
+  Pod,
+  ReplicaSet,
+  type Resource,
+  Secret,
+} from "../../operator/index.ts";
 import { CnfDouble } from "./cnf-double.ts";
 
 export const PASSWORD = "r00t&pass=w+rd%";
@@ -16,8 +23,8 @@ const NETWORKS = JSON.stringify({
   })),
 });
 
-export function kindNamed(name: string): any {
-  return KINDS.find(({ kind }) => kind === name);
+export function kindNamed(name: string): Resource<any, any> {
+  return KINDS.find(({ kind }) => kind === name)!;
 }
 
 function ownedBy({ apiVersion, kind, metadata: { name, uid } }: KubeObject) {

@@ -12,10 +12,10 @@ import { Daemon, freePort } from "../../cli/cluster/daemon.ts";
 import { startCluster, type TestCluster } from "../../cli/testing.ts";
 import definition from "../../controllers/vpc-resources/index.ts";
 import { ledgers } from "../../controllers/vpc-resources/ledger.ts";
-import { addressOf, isLive, type PodObject } from "../../controllers/vpc-resources/objects.ts";
+import { addressOf, type PodObject } from "../../controllers/vpc-resources/objects.ts";
 import { inState } from "../../controllers/vpc-resources/pool.ts";
 import { watchBatches } from "../../kube/list-watch.ts";
-import { Node, Pod } from "../../operator/index.ts";
+import { hasFinished, Node, Pod } from "../../operator/index.ts";
 import { seeded } from "../soak/random.ts";
 import {
   forTest,
@@ -91,7 +91,7 @@ async function watchForClashes() {
         if (type === "BOOKMARK") continue;
         const [{ uid }, address] = [object.metadata, addressOf(object as PodObject)];
         seen.live.delete(uid);
-        if (!address || type === "DELETED" || !isLive(object as PodObject)) continue;
+        if (!address || type === "DELETED" || hasFinished(object as PodObject)) continue;
         if ([...seen.live.values()].includes(address)) seen.clashes.push(address);
         seen.live.set(uid, address);
         seen.served.add(uid);
@@ -119,7 +119,7 @@ test(
     const seen = await watchForClashes();
 
     const livePods = async () => {
-      const pods = (await cluster.client.list(Pod)).filter(isLive);
+      const pods = (await cluster.client.list(Pod)).filter((pod) => !hasFinished(pod));
       for (const pod of pods.filter(addressOf)) {
         const instance = instances.find(({ id }) => id === pod.spec?.nodeName);
         expect(instance?.addresses).toContain(addressOf(pod));
