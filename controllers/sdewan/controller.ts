@@ -142,9 +142,10 @@ export function cnfController(settings: Settings, dialer: Dialer, home: string):
       home,
       cnf.pods.map(({ metadata }) => metadata),
     );
+    const othersWait = cnf.pods.length > 1;
     const visits = cnf.pods.map((pod) => {
       const sync = new PodSync(pod.metadata.name, plan, journalOf(pod.metadata));
-      return { pod, sync, read: sync.read(() => dialer.open(ctx, pod)) };
+      return { pod, sync, read: sync.read(() => dialer.open(ctx, pod, { othersWait })) };
     });
     const syncs = visits.map(({ sync }) => sync);
     // Pods wait for each other only when a new resource must be checked against them all.

@@ -15,10 +15,14 @@ export class Dialer {
     this.#settings = settings;
   }
 
-  /** The caller closes the session. Secrets are read each time, so rotating them needs nothing. */
+  /**
+   * The caller closes the session. Secrets are read each time, so rotating them needs nothing.
+   * When `othersWait` for this pod, it must first show within `contactTimeout` that it answers.
+   */
   async open(
     { client, signal }: Pick<Context, "client" | "signal">,
     { metadata, status }: CnfPod,
+    { othersWait = false } = {},
   ): Promise<Session> {
     const { namespace, labels, uid } = metadata;
     const ip = status?.podIP ?? "";
@@ -37,7 +41,9 @@ export class Dialer {
     const { port, requestTimeout: timeoutMs } = this.#settings;
     const serverName = `${ip.replace(/[.:]/g, "-")}.${namespace}.pod.cluster.local`;
     const endpoint = { ip, port, serverName, ca, password, timeoutMs };
-    return new Session(endpoint, this.#loginOf(`${uid}/${version}`), signal);
+    const session = new Session(endpoint, this.#loginOf(`${uid}/${version}`), signal);
+    if (othersWait) await session.greet(this.#settings.contactTimeout);
+    return session;
   }
 
   #loginOf(id: string): Login {

@@ -70,6 +70,25 @@ export class Session {
     });
   }
 
+  /**
+   * Logs in and asks the cheapest question there is, so that a pod which hangs is found out long
+   * before a real request would time out. Any answer will do. A failure closes the session.
+   */
+  async greet(withinMs: number): Promise<void> {
+    const giveUp = (): void =>
+      void this.#client.destroy(new Error(`no answer within ${withinMs} ms`));
+    const timer = setTimeout(giveUp, withinMs);
+    try {
+      await this.#call("GET", "v1/services");
+    } catch (error) {
+      if (error instanceof Refusal) return;
+      await this.close();
+      throw error;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
   /** The objects of a collection, in the order that the pod holds them. */
   async list({ path }: Collection): Promise<Wire[]> {
     const body = parseJson(listing, await this.#call("GET", path));

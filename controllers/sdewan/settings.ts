@@ -10,6 +10,8 @@ export const settingsSchema = z.object({
   updownPrograms: z.array(z.string().regex(/^\/[\w./-]+$/, "expected absolute paths")).default([]),
   port: z.int().min(1).max(65535).default(443),
   requestTimeout: durationSetting("30s"),
+  /** How long one pod of several has to show that it is there, before the run goes on without it. */
+  contactTimeout: durationSetting("3s"),
   resyncEvery: durationSetting("5m"),
   /** How often DNS names are resolved and CNFStatus is refreshed. */
   pollEvery: durationSetting("30s"),

@@ -31,6 +31,8 @@ export function restartCases(h: Harness) {
       crossNamespace: "true",
       updownPrograms: "/etc/updown",
       pollEvery: "1s",
+      contactTimeout: "1s",
+      requestTimeout: "1h",
       statusNamespace: "sdewan-reports",
     };
     await h.start(settings, { admission: false });
@@ -110,5 +112,14 @@ export function restartCases(h: Harness) {
       status: { InitConnection: "fail", log: "remote east [redacted]" },
     });
     await waitFor(() => pod.restarts.includes("ipsec"));
+  });
+
+  test("a pod that hangs keeps new resources from the others only for contactTimeout", async () => {
+    const site = await h.site({ purpose: "hanging" });
+    const hung = await site.addPod((double) => (double.intercept = () => new Promise(() => {})));
+    const good = await site.addPod();
+    await site.create("CNFNAT", "web", nat);
+    await site.reaches("CNFNAT", "web", new RegExp(`Pod ${hung.name}: no answer within 1000 ms`));
+    expect(good.store.names("nat/nats")).toEqual(["web"]);
   });
 }
