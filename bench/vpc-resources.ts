@@ -1,9 +1,14 @@
 import { createInterface } from "node:readline";
+import * as z from "zod";
 import { RunProcess } from "../cli/child.ts";
+import { apiFor } from "../cli/cluster/control-plane.ts";
 import { startCluster, type TestCluster, waitFor } from "../cli/testing.ts";
 import definition from "../controllers/vpc-resources/index.ts";
 import { NODES } from "../controllers/vpc-resources/names.ts";
-import { mapConcurrently } from "../operator/index.ts";
+import { clusterIdentity } from "../kube/access.ts";
+import { mapConcurrently, parseJson } from "../operator/index.ts";
+import { prefixFor } from "../queue/keys.ts";
+import { Store } from "../queue/store.ts";
 import { AWS_ENV, type Ec2Double, startEc2 } from "../test/vpc-resources/ec2.ts";
 import { actionsOf } from "../test/vpc-resources/fixtures.ts";
 import { type Row, ratio } from "./report.ts";
@@ -12,6 +17,8 @@ import { type Bench, interleave, type Suite } from "./suite.ts";
 const PATIENCE = { timeoutMs: 300_000 };
 /** An m5.large holds nine addresses, so eight pods leave the warm target of one intact. */
 const PODS = 8;
+
+const nodeRun = z.object({ controller: z.literal(NODES), key: z.string(), outcome: z.string() });
 
 interface Rig {
   kube: ReturnType<typeof actionsOf>;
@@ -88,11 +95,25 @@ async function rigOn(cluster: TestCluster, bench: Bench): Promise<Rig> {
   });
   bench.defer(() => child.stop());
   const settled = new Map<string, number>();
+  const api = apiFor(cluster.address);
+  const store = new Store(
+    { url: cluster.address.redisUrl },
+    prefixFor(name, await clusterIdentity(api)),
+  );
+  bench.defer(() => Promise.all([api.close(), store.close()]));
+  await store.ready(5000);
+  const noteRun = async (node: string): Promise<void> => {
+    const endedAt = performance.now();
+    const [last] = await store.history.runs(NODES, node);
+    // Only a node with nothing to wait for asks for minutes.
+    if (last?.outcome === "requeue" && (last.nextAt ?? 0) > Date.now() + 60_000)
+      settled.set(node, endedAt);
+  };
   for (const input of [child.process.stdout!, child.process.stderr!]) {
     createInterface({ input }).on("line", (line) => {
-      // Only a node with nothing to wait for asks for minutes.
-      if (line.includes(`"${NODES}"`) && /"requeue in .* next in \d+ min/.test(line))
-        settled.set(JSON.parse(line).key, performance.now());
+      const run = parseJson(nodeRun, line);
+      // The last lines may come after the store has closed.
+      if (run) noteRun(run.key).catch(() => {});
     });
   }
   await child.ready;
