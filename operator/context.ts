@@ -36,6 +36,11 @@ export interface Context<State = unknown> {
   readonly state: Cell<State>;
   /** One cell of a {@link SharedState}. Keep the cell to compare-and-set. */
   shared<T>(this: void, state: SharedState<T>, id?: string): Cell<T>;
+  /**
+   * Changes whenever Redis may have been rolled back, as by a failover or a restart. Store it with
+   * state that is dangerous when old, and compare it after reading that state.
+   */
+  stateEpoch(this: void): Promise<string>;
   /** Wakes keys of any controller of this operator. Resolves once they are in Redis. */
   enqueue(this: void, controller: string, keys: string | readonly string[]): Promise<void>;
   /** Wakes every key of a controller, behind any real change. */

@@ -79,6 +79,8 @@ export class RunContext implements Context {
   readonly shared = <T>(state: SharedState<T>, id?: string): Cell<T> =>
     this.run.runtime.store.shared(state, id, this.fence);
 
+  readonly stateEpoch = (): Promise<string> => this.run.runtime.store.replicationId();
+
   readonly enqueue = async (
     controller: string,
     keys: string | readonly string[],
