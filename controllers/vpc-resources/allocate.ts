@@ -1,12 +1,13 @@
 import * as z from "zod";
 import { defineState, type Result, RetryError, requeueAfter } from "../../operator/index.ts";
 import type { Conditions } from "./conditions.ts";
+import { audit, causeOfWait } from "./explain.ts";
 import { Keeper, type KeeperOptions, LISTING_MS, patchNode } from "./keeper.ts";
 import type { Instance, Ledger } from "./ledger.ts";
 import { ADDRESS } from "./names.ts";
 import { addressOf, livePodsOn, waitingOf } from "./objects.ts";
 import { deadlines, reservationOf, reserve, settle, shortage } from "./pool.ts";
-import { annotate, audit, causeOfWait } from "./serve.ts";
+import { annotate } from "./serve.ts";
 
 /** Pods that were told to wait. The cause can change from run to run, so equal Events do not suffice. */
 const warned = defineState("vpc-warned", z.boolean(), { expireAfter: "1m" });

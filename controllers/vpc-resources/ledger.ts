@@ -25,6 +25,8 @@ const ledger = z.object({
   node: z.string(),
   /** The node's release mark. If the node shows another, Redis was rolled back past an Unassign. */
   releaseMark: z.string().optional(),
+  /** `ctx.stateEpoch` when the node's waiting pods were last fenced. */
+  epoch: z.string().optional(),
   instance: instance.optional(),
   addresses: pool,
   /** Prefixes on the interface. They are not ours, but each takes a slot. */

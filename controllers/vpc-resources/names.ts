@@ -4,6 +4,9 @@ export const ADDRESS = "vpc.amazonaws.com/PrivateIPv4Address";
 /** On a Node: changes before any of its addresses goes back to EC2. */
 export const RELEASE_MARK = "kubeloop.io/vpc-release";
 
+/** On a waiting Pod: written only to move its version. */
+export const FENCE = "kubeloop.io/vpc-fence";
+
 /** The first one that is present counts. */
 export const OS_LABELS = ["kubernetes.io/os", "beta.kubernetes.io/os"] as const;
 

@@ -17,6 +17,8 @@ import {
 import { allocate } from "./allocate.ts";
 import { readConditions } from "./conditions.ts";
 import { Ec2, lazyClient } from "./ec2.ts";
+import { explainIpamOff } from "./explain.ts";
+import { fenced } from "./fence.ts";
 import { type Ledger, type LedgerIndex, ledgerIndex, ledgers } from "./ledger.ts";
 import { ADDRESS, NODES, OLD_CONTROLLER, RELEASE_MARK, SYSTEM } from "./names.ts";
 import { type NodeObject, windowsInstanceOf } from "./objects.ts";
@@ -76,7 +78,10 @@ export function nodes(settings: Settings): Controller {
       const instanceId = node && windowsInstanceOf(node);
       if (!node || !instanceId) return reindex(ctx, undefined);
       const { conditions } = await readConditions(ctx.client, settings.configMap);
-      if (!conditions.ipamEnabled) return reindex(ctx, undefined);
+      if (!conditions.ipamEnabled) {
+        await reindex(ctx, undefined);
+        return explainIpamOff(ctx, node, conditions, settings.configMap);
+      }
       await reindex(ctx, instanceId);
 
       const cell = ctx.shared(ledgers, instanceId);
@@ -92,7 +97,7 @@ export function nodes(settings: Settings): Controller {
       const ec2 = new Ec2(client, ctx, settings);
       const coolDownMs = settings.coolDownSeconds * 1000;
       const job = { ctx, ec2, node, cell, coolDownMs, instanceId, conditions };
-      return allocate(ledgerFor(node, stored), job);
+      return allocate(await fenced(ctx, node, ledgerFor(node, stored)), job);
     },
   });
 }

@@ -3,7 +3,7 @@ import { type Client, ConfigMap, Deployment, Event, Node, Pod } from "../../oper
 
 export const WINDOWS = { "kubernetes.io/os": "windows" };
 export const ONE = { [ADDRESS]: "1" };
-const REQUESTING = [{ name: "main", image: "app", resources: { limits: ONE } }];
+export const REQUESTING = [{ name: "main", image: "app", resources: { limits: ONE } }];
 
 /** What a cluster's owner and its scheduler do. Pods go in `default`. */
 export function actionsOf(client: Client) {

@@ -1,3 +1,4 @@
+import { json } from "node:stream/consumers";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { appliedConditions } from "../../controllers/vpc-resources/conditions.ts";
 import { ledgers } from "../../controllers/vpc-resources/ledger.ts";
@@ -6,7 +7,7 @@ import { inState } from "../../controllers/vpc-resources/pool.ts";
 import { Node, Pod } from "../../operator/index.ts";
 import { forTest, ownValkey, redisClient, storeOf, unique, waitFor } from "../support/cluster.ts";
 import { apiProxy, refuse } from "../support/proxies.ts";
-import { ONE, WINDOWS } from "./fixtures.ts";
+import { ONE, REQUESTING, WINDOWS } from "./fixtures.ts";
 import {
   addressOf,
   COOL_MS,
@@ -53,11 +54,12 @@ describe("as installed", () => {
     await waitFor(async () => !(await node.ledger()));
     await admitting(false);
     expect(await forged()).toBe(true);
-    const [calls, since] = [ec2.calls.length, operator.logs.length];
+    const calls = ec2.calls.length;
     await kube.runPod("second", node.name);
-    await waitFor(() =>
-      operator.logs.slice(since).some((it) => it.key === node.name && it.cause === "mapped"),
+    expect(await waitFor(() => kube.eventOn("second", "IpamOff"))).toContain(
+      "kube-system/vpc-resource-controller",
     );
+    expect(await kube.eventOn("first", "IpamOff")).toBeUndefined();
     expect(await kube.annotationOf("second")).toBeUndefined();
     expect(ec2.calls).toHaveLength(calls);
     expect(await kube.capacityOf(node.name)).toBe("9");
@@ -74,6 +76,17 @@ describe("as installed", () => {
       { before: { ipamEnabled: true }, now: { ipamEnabled: false, oldControllerPresent: true } },
       { before: { ipamEnabled: false }, now: { ipamEnabled: true } },
     ]);
+  });
+
+  test("a pod that waits while the ConfigMap says off is told which key to set", async () => {
+    await kube.configure({ "enable-windows-ipam": "false" });
+    await kube.runPod("early", (await join()).name);
+    expect(await waitFor(() => kube.eventOn("early", "IpamOff"))).toMatch(
+      /enable-windows-ipam .* kube-system\/amazon-vpc-cni/,
+    );
+    await kube.configure();
+    await addressOf("early");
+    await admitting(true);
   });
 
   test("only Windows pods on the pod network get the resource", async () => {
@@ -232,7 +245,7 @@ describe("behind a faulty API server", () => {
     await kube.configure();
     const [proxy, valkey] = await Promise.all([
       forTest(apiProxy(cluster.address)),
-      ownValkey(cluster),
+      ownValkey(cluster, ["enable-debug-command local"]),
     ]);
     await run({ ...proxy.runtime, redisUrl: valkey.url, functions: ["bridge", "worker"] });
     onTestFinished(() => operator.stop());
@@ -301,6 +314,47 @@ describe("behind a faulty API server", () => {
     await node.warm();
     expect(await node.count("used")).toBe(2);
     expect((await node.ledger())?.readAt).toBeGreaterThan(flushedAt);
+  });
+
+  test("a patch that outlives its reservation in a failover gives no address to two pods", async () => {
+    const { proxy, valkey } = await start();
+    // The oldest pod gets the first free address, and this one is bound only after the failover.
+    await kube.createPod("elder", { containers: REQUESTING });
+    const node = await join();
+    await node.warm();
+    const replicated = await node.ledger();
+    let delayed: Promise<any> | undefined;
+    proxy.intercept = (it) => {
+      if (it.method !== "PATCH" || !it.url.pathname.endsWith("/younger")) return false;
+      if (delayed) return refuse(it, 504);
+      delayed = json(it.response.req).finally(() => refuse(it, 504));
+      return true;
+    };
+    await kube.runPod("younger", node.name);
+    const patch = await waitFor(() => delayed);
+    await operator.stop();
+
+    await node.store.shared(ledgers, node.instance.id).set(replicated);
+    await redisClient(valkey.url).call("DEBUG", "CHANGE-REPL-ID");
+    await kube.bind("elder", node.name);
+    // An Event follows each allocation, so this delivers the patch between the two pods' turns.
+    let landing: Promise<unknown> | undefined;
+    proxy.intercept = (it) => {
+      if (landing || it.method !== "POST" || !it.url.pathname.endsWith("/events")) return false;
+      landing = cluster.client
+        .patch(Pod, { namespace: "default", name: "younger" }, patch)
+        .then(
+          () => "landed",
+          (error) => error.status,
+        )
+        .finally(() => refuse(it, 500));
+      return true;
+    };
+    await run({ ...proxy.runtime, redisUrl: valkey.url, functions: ["bridge", "worker"] });
+    const elder = await addressOf("elder");
+    expect(patch.metadata.annotations[ADDRESS]).toBe(`${elder}/19`);
+    expect(await addressOf("younger")).not.toBe(elder);
+    expect(await landing).toBe(409);
   });
 
   test("admission falls back on the applied conditions and then on a warning; checks follow Redis", async () => {
