@@ -1,4 +1,6 @@
+import { createSecureContext } from "node:tls";
 import { isDeepStrictEqual } from "node:util";
+import { stringifyChunked } from "@discoveryjs/json-ext";
 import { type Dispatcher, Pool, ProxyAgent } from "undici";
 import { isApiError, messageOf } from "../operator/errors.ts";
 import type { CredentialSource, Credentials } from "./credentials.ts";
@@ -39,9 +41,21 @@ const REFRESH_MS = 60_000;
 const TIMEOUT_MS = 30_000;
 
 function dispatcherFor({ server, tls, proxyUrl }: Credentials): Dispatcher {
+  // Shared, or each connection would parse the certificates again.
+  const connect = { ...tls, secureContext: createSecureContext(tls) };
   return proxyUrl
-    ? new ProxyAgent({ uri: proxyUrl, requestTls: tls })
-    : new Pool(new URL(server).origin, { connect: tls, keepAliveTimeout: 30_000 });
+    ? new ProxyAgent({ uri: proxyUrl, requestTls: connect })
+    : new Pool(new URL(server).origin, { connect, keepAliveTimeout: 30_000 });
+}
+
+/** Kubernetes lets an object nest 10,000 levels deep, and `JSON.stringify` runs out of stack at 4,000. */
+function toJson(body: unknown): string {
+  try {
+    return JSON.stringify(body);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return [...stringifyChunked(body)].join("");
+  }
 }
 
 /** The server, or something on the way, closed an idle connection just as it was reused. */
@@ -152,7 +166,7 @@ export class Api {
         "content-type":
           body === undefined ? undefined : (request.contentType ?? "application/json"),
       },
-      body: body === undefined ? undefined : JSON.stringify(body),
+      body: body === undefined ? undefined : toJson(body),
       headersTimeout: Math.min(timeoutMs, TIMEOUT_MS),
       bodyTimeout: timeoutMs,
     };

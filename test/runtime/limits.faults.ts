@@ -2,8 +2,8 @@ import { truncate, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import idle, { Item } from "../fixtures/idle.ts";
-import { kubeloop, scratch } from "../support/cli.ts";
-import { sharedCluster, spawnRun, unique } from "../support/cluster.ts";
+import { kubeloop, scratch, startDev } from "../support/cli.ts";
+import { sharedCluster, spawnRun, unique, waitFor } from "../support/cluster.ts";
 import { postReview, reviewOf } from "../support/reviews.ts";
 
 const cluster = sharedCluster();
@@ -67,4 +67,30 @@ test("under a heap cap, a file that is too large, too deep or an alias bomb is r
       });
     }
   }
+});
+
+test("a manifest may nest as deeply as Kubernetes allows, and use one anchor a thousand times", async () => {
+  const dir = await scratch();
+  const [operator, manifest] = [join(dir, "operator.ts"), join(dir, "deep.yaml")];
+  await writeFile(
+    operator,
+    `import { defineController, defineOperator, defineResource } from "kubeloop";
+    import * as z from "zod";
+    const Deep = defineResource({
+      group: "deep.test", version: "v1", kind: "Deep",
+      spec: z.object({ tree: z.unknown(), list: z.array(z.string()) }),
+      status: z.object({ items: z.int() }),
+    });
+    const deep = defineController({
+      name: "deep", for: Deep, reconcile: ({ spec }, ctx) => ctx.status({ items: spec.list.length }),
+    });
+    export default defineOperator({ name: "deep", controllers: [deep] });`,
+  );
+  await writeFile(
+    manifest,
+    `apiVersion: deep.test/v1\nkind: Deep\nmetadata: {name: &name a}\nspec:\n  tree: ${nested(9990)}\n  list: [${Array(1000).fill("*name").join()}]\n`,
+  );
+  const dev = await startDev([operator, "--apply", manifest]);
+  const items = () => dev.kubectl("get", "deep/a", "-o", "jsonpath={.status.items}");
+  expect(await waitFor(items)).toBe("1000");
 });
