@@ -7,13 +7,13 @@ import type { TestCluster } from "../cli/testing.ts";
 import { crdOf, defineResource, Namespace } from "../operator/index.ts";
 import type { Bench } from "./suite.ts";
 
-export type Name = "bare" | "kubeloop" | "pepr" | "informer";
+export type Name = "bare" | "bare-admission" | "kubeloop" | "pepr" | "informer";
 
 export interface Usage {
   cpuMs: number;
   rssMiB: number;
-  reconciles: number;
-  writes: number;
+  /** How many different objects, if `countNames` was set. */
+  reconciled: number;
 }
 
 /** Installs Pepr from this folder's own package.json, and the CRD in which it keeps its store. */

@@ -60,6 +60,11 @@ const converge: Suite = async (bench) => {
       samples: cpu,
       checks: [ratio(cpu, "kubeloop", "pepr", { atMost: 1 / 3 })],
     },
+    {
+      name: "...and in the API server",
+      unit: "ms",
+      samples: pluck(samples, ({ apiCpuMsEach }) => apiCpuMsEach),
+    },
     ...latencyRows,
     {
       name: "Memory after 3,000 objects",

@@ -12,6 +12,7 @@ const SUITES: Record<string, () => Promise<{ default: Suite }>> = {
   scale: () => import("./scale.ts"),
   inspect: () => import("./inspect.ts"),
   startup: () => import("./startup.ts"),
+  commands: () => import("./commands.ts"),
   idle: () => import("./idle.ts"),
   sdewan: () => import("./sdewan.ts"),
   "app-configuration": () => import("./app-configuration.ts"),

@@ -18,15 +18,15 @@ const recovery: Suite = async (bench) => {
     let contender: Contender | undefined;
     let starting: Promise<void> | undefined;
     const [ms = NaN] = await field.editLatencies(1, "w5000", () => {
-      contender = field.spawn(name, tag);
+      contender = field.spawn(name, tag, undefined, { countNames: true });
       starting = contender.start();
     });
     await starting;
     await field.editLatencies(1, "w5000");
-    const { reconciles = 0 } = (await contender?.usage()) ?? {};
     if (name === "kubeloop") await field.idle();
+    const { reconciled = NaN } = (await contender?.usage()) ?? {};
     await contender?.kill();
-    return { ms, others: Math.max(0, reconciles - 4) };
+    return { ms, others: reconciled - 1 };
   };
   const restarts = await interleave(bench.rounds, {
     kubeloop: restart("kubeloop"),

@@ -1,6 +1,6 @@
-import { fork } from "node:child_process";
-import { once } from "node:events";
 import { connect } from "node:tls";
+import { freePort } from "../cli/cluster/daemon.ts";
+import { Contender } from "./contender.ts";
 import { percentile } from "./report.ts";
 import type { Bench } from "./suite.ts";
 
@@ -74,6 +74,7 @@ export function podReview(object: object = samplePod()): string {
 }
 
 export interface Throughput {
+  count: number;
   perSecond: number;
   p99Ms: number;
 }
@@ -118,16 +119,15 @@ export async function postReviews(
     });
   await Promise.all(Array.from({ length: CONNECTIONS }, drive));
   return {
+    count: latencies.length,
     perSecond: latencies.length / ((performance.now() - startedAt) / 1000),
     p99Ms: percentile(latencies, 0.99),
   };
 }
 
 /** Starts the baseline, a Fastify route at `/` that only answers, and returns its port. */
-export async function startBareAdmission({ defer }: Bench, tlsDir: string): Promise<number> {
-  const child = fork(new URL("contenders/bare-admission.mjs", import.meta.url), [tlsDir], {
-    execArgv: [],
-  });
-  defer(() => child.kill("SIGKILL"));
-  return Number((await once(child, "message"))[0]);
+export async function startBareAdmission(bench: Bench, tlsDir: string): Promise<number> {
+  const config = { admissionPort: await freePort(), tlsDir };
+  await new Contender(bench, await bench.cluster(), "bare-admission", config).start();
+  return config.admissionPort;
 }

@@ -15,14 +15,7 @@ const BARE =
 const startup: Suite = async ({ rounds, defer }) => {
   const dir = await mkdtemp(join(tmpdir(), "kubeloop-bench-"));
   defer(() => rm(dir, { recursive: true, force: true }));
-  let projects = 0;
-  const commands = await interleave(rounds, {
-    "node, empty": timed(() => node(["-e", ""])),
-    "--help": timed(() => cli(["--help"])),
-    init: timed(() => cli(["init", join(dir, `project-${projects++}`)])),
-    manifests: timed(() => cli(["manifests", EXAMPLE])),
-    build: timed(() => cli(["build", EXAMPLE, "--out", dir])),
-  });
+  await cli(["build", EXAMPLE, "--out", dir]);
   await build({
     ...BUNDLE_OPTIONS,
     stdin: { contents: BARE, resolveDir: "." },
@@ -45,7 +38,6 @@ const startup: Suite = async ({ rounds, defer }) => {
       samples: cold,
       checks: FUNCTIONS.map((name) => ratio(cold, name, "bare", { atMost: 1.5 })),
     },
-    { name: "Commands that need no cluster, from a cold process", unit: "ms", samples: commands },
   ];
 };
 

@@ -24,3 +24,8 @@ export async function node(args: string[], env: NodeJS.ProcessEnv = {}): Promise
 export function cli(args: string[], env?: NodeJS.ProcessEnv): Promise<string> {
   return node([compiled("cli/main.js"), ...args], env);
 }
+
+/** The CPU time that a process reports in its Prometheus metrics. */
+export function cpuMsIn(metrics: string): number {
+  return 1000 * Number(/^process_cpu_seconds_total (.+)$/m.exec(metrics)?.[1]);
+}

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-
-import * as z from "zod";
+import { text } from "node:stream/consumers";
 import { apiFor } from "../cli/cluster/control-plane.ts";
 import type { Installation } from "../cli/test-cluster.ts";
 import { type TestCluster, waitFor } from "../cli/testing.ts";
@@ -16,16 +15,11 @@ import {
 import { prefixFor } from "../queue/keys.ts";
 import { Store } from "../queue/store.ts";
 import { Contender, type Name } from "./contender.ts";
+import { WIDGET } from "./contenders/widget.mjs";
 import { type Bench, inParallel } from "./suite.ts";
+import { cpuMsIn } from "./timing.ts";
 
-/** The same kind as in `contenders/widgets.mjs`, which runs on the built package. */
-const Widget = defineResource({
-  group: "bench.example.com",
-  version: "v1",
-  kind: "Widget",
-  spec: z.object({ revision: z.int(), settings: z.record(z.string(), z.string()) }),
-  status: z.object({ tag: z.string() }),
-});
+const Widget = defineResource(WIDGET);
 
 /** About 1 kB. */
 const SETTINGS = Object.fromEntries(
@@ -36,6 +30,7 @@ export interface Convergence {
   perSecond: number;
   /** Of the contender and of Redis. */
   cpuMsEach: number;
+  apiCpuMsEach: number;
   rssMiB: number;
 }
 
@@ -129,6 +124,16 @@ export class Field {
     const cpuMs = async (): Promise<number> =>
       (await contender.usage()).cpuMs +
       1000 * (await this.redisInfo("used_cpu_sys", "used_cpu_user"));
+    const apiCpuMs = async (): Promise<number> =>
+      cpuMsIn(
+        await text(
+          await this.#api.stream(
+            { method: "GET", path: "/metrics", accept: "text/plain" },
+            AbortSignal.timeout(30_000),
+          ),
+        ),
+      );
+    const apiCpuBefore = await apiCpuMs();
     const cpuBefore = await cpuMs();
     const startedAt = performance.now();
     await Promise.all([contender.message("converged"), contender.start()]);
@@ -136,6 +141,7 @@ export class Field {
     const result = {
       perSecond,
       cpuMsEach: ((await cpuMs()) - cpuBefore) / this.count,
+      apiCpuMsEach: ((await apiCpuMs()) - apiCpuBefore) / this.count,
       rssMiB: (await contender.usage()).rssMiB,
     };
     for await (const page of this.cluster.client.pages(Widget, { namespace: this.namespace })) {

@@ -4,11 +4,12 @@ export const config = JSON.parse(process.argv[2]);
 
 export const PATH = `/apis/bench.example.com/v1/namespaces/${config.namespace}/widgets`;
 
-const counts = { reconciles: 0, writes: 0 };
+const reconciled = new Set();
+let writes = 0;
 
 /** The status that a widget should have, or nothing if it has it. */
 export function wantedStatus({ metadata, status }) {
-  counts.reconciles++;
+  if (config.countNames) reconciled.add(metadata.name);
   const wanted = { observedGeneration: metadata.generation, tag: config.tag };
   const same =
     status?.observedGeneration === wanted.observedGeneration && status.tag === wanted.tag;
@@ -16,7 +17,7 @@ export function wantedStatus({ metadata, status }) {
 }
 
 export function wrote() {
-  if (++counts.writes === config.count) process.send({ type: "converged" });
+  if (++writes === config.count) process.send({ type: "converged" });
 }
 
 /** Reports that the code is loaded, and starts on the word. */
@@ -27,7 +28,7 @@ export function whenTold(start) {
     const { user, system } = process.cpuUsage();
     process.send({
       type: "usage",
-      ...counts,
+      reconciled: reconciled.size,
       cpuMs: (user + system) / 1000,
       rssMiB: process.memoryUsage.rss() / 2 ** 20,
     });
