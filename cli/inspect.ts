@@ -6,8 +6,9 @@ import {
 } from "../functions/dashboard/actions.ts";
 import { overviewOf, stateWords } from "../functions/dashboard/overview.ts";
 import { type Timeline, timelineOf } from "../functions/dashboard/timeline.ts";
-import { CAUSE_WORDS, OUTCOME_WORDS, relative, span } from "../functions/dashboard/words.ts";
+import { CAUSE_WORDS, OUTCOME_WORDS, relative } from "../functions/dashboard/words.ts";
 import { readSettings, runtimeSettings } from "../functions/settings.ts";
+import { span } from "../operator/duration.ts";
 import { SetupError } from "../operator/errors.ts";
 import { keyOf, refOf } from "../operator/object.ts";
 import { findStore } from "../queue/find.ts";

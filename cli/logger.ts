@@ -1,12 +1,12 @@
 import { type Logger, pino } from "pino";
+import { jsonLogger } from "../functions/log.ts";
 import type { Settings } from "../functions/settings.ts";
 import { printable } from "./table.ts";
 
 /** JSON lines, or one readable line for each entry on a terminal. */
 export async function createLogger({ logLevel: level, logFormat }: Settings): Promise<Logger> {
-  if ((logFormat ?? (process.stdout.isTTY ? "pretty" : "json")) === "json") {
-    return pino({ level, formatters: { level: (label) => ({ level: label }) } });
-  }
+  if ((logFormat ?? (process.stdout.isTTY ? "pretty" : "json")) === "json")
+    return jsonLogger(level);
   const { default: pretty } = await import("pino-pretty");
   const subject = ["controller", "key", "watch", "webhook"];
   const stream = pretty({

@@ -4,26 +4,13 @@ import Fastify, { type FastifyError, type FastifyInstance, type FastifyRequest }
 import type { Logger } from "pino";
 import type * as z from "zod";
 import { describeIssues, messageOf, SetupError } from "../operator/errors.ts";
+import { MAX_NESTING, nestsTooDeeply } from "./nesting.ts";
 
 /** For every endpoint but admission's. */
 export const BODY_LIMIT_BYTES = 1024 * 1024;
 
-/** Kubernetes allows an object 10,000 levels, and a review wraps it in a few more. */
-const MAX_NESTING = 10_010;
-
-/** Parsing megabytes of brackets would take a hundred times their size in memory. */
-function nestsTooDeeply(json: Buffer): boolean {
-  if (json.length <= MAX_NESTING) return false;
-  let [depth, quoted] = [0, false];
-  for (let at = 0; at < json.length && depth <= MAX_NESTING; at++) {
-    const character = String.fromCharCode(json[at] ?? 0);
-    if (character === '"') quoted = !quoted;
-    else if (character === "\\") at++;
-    else if (!quoted && (character === "[" || character === "{")) depth++;
-    else if (!quoted && (character === "]" || character === "}")) depth--;
-  }
-  return depth > MAX_NESTING;
-}
+/** It drops a byte order mark. */
+const utf8 = new TextDecoder();
 
 /** An answer other than success, in words for the caller. */
 export class HttpError extends Error {
@@ -83,11 +70,12 @@ export function createServer(
   app.removeAllContentTypeParsers();
   // Fastify's own parser refuses a `__proto__` key, which is a legal key in a ConfigMap.
   app.addContentTypeParser("application/json", { parseAs: "buffer" }, (_request, body, done) => {
-    if (nestsTooDeeply(body as Buffer))
+    const text = utf8.decode(body as Buffer);
+    if (nestsTooDeeply(text))
       return done(new HttpError(400, `The body nests more than ${MAX_NESTING} levels deep`));
     let json: unknown;
     try {
-      json = JSON.parse(body.toString().replace(/^\uFEFF/, ""));
+      json = JSON.parse(text);
     } catch {
       return done(new HttpError(400, "The body is not JSON"));
     }

@@ -75,7 +75,7 @@ export class Metrics implements Observer {
   );
   readonly #reviews = this.#counter(
     "controller_runtime_webhook_requests_total",
-    "Reviews by HTTP status.",
+    "Reviews that got a verdict.",
     "webhook",
     "code",
   );
@@ -170,8 +170,8 @@ export class Metrics implements Observer {
     if (outcome === "error" || outcome === "requeue") this.#retries.inc(queue);
   }
 
-  reviewed(webhook: string, code: number, durationMs: number): void {
-    this.#reviews.inc({ webhook, code });
+  reviewed(webhook: string, durationMs: number): void {
+    this.#reviews.inc({ webhook, code: "200" });
     this.#latency.observe({ webhook }, durationMs / 1000);
   }
 

@@ -19,6 +19,18 @@ async function collect<T>(pages: AsyncIterable<T[]>): Promise<T[]> {
   return all;
 }
 
+/** One object, if it exists and the labels select it. The API server is the judge of its own selector syntax. */
+export async function readSelected(
+  reader: Reader,
+  { kind, selector: { labels }, metadataOnly }: Source,
+  ref: ObjectRef,
+): Promise<KubeObject | undefined> {
+  if (!labels) return metadataOnly ? reader.getMetadata(kind, ref) : reader.get(kind, ref);
+  const one = { namespace: ref.namespace, labels, fieldSelector: { "metadata.name": ref.name } };
+  const listing = metadataOnly ? reader.listMetadata(kind, one) : reader.list(kind, one);
+  return (await listing.catch(absent))?.[0];
+}
+
 /** The read half of the client. */
 export class KubeReader implements Reader {
   protected readonly api: Api;

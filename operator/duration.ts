@@ -18,3 +18,14 @@ export function toMs(duration: Duration): number {
 export function backoffMs(failures: number, baseMs: number, maxMs: number): number {
   return Math.ceil(Math.min(maxMs, baseMs * 2 ** (failures - 1)) * (1 - Math.random() * 0.2));
 }
+
+/** `850 ms`, `12 s`, `4 min`, `3 h`. */
+export function span(length: number): string {
+  if (length < 1000) return `${Math.round(length)} ms`;
+  if (length < 10_000) return `${(length / 1000).toFixed(1)} s`;
+  if (length < 120_000) return `${Math.round(length / 1000)} s`;
+  if (length < 7200_000) return `${Math.round(length / 60_000)} min`;
+  return length < 172_800_000
+    ? `${Math.round(length / 3600_000)} h`
+    : `${Math.round(length / 86_400_000)} d`;
+}

@@ -1,9 +1,12 @@
 import { type Job as BullJob, DelayedError, UnrecoverableError, Worker } from "bullmq";
 import type { Redis } from "ioredis";
+import * as z from "zod";
 import { backoffMs } from "../operator/duration.ts";
 import { describeIssues } from "../operator/errors.ts";
 import { type Job, job as jobSchema } from "./jobs.ts";
 import { Lock, LockLostError } from "./lock.ts";
+
+const checkedJob = z.compile(jobSchema);
 
 export interface ConsumerOptions {
   connection: Redis;
@@ -75,7 +78,7 @@ export class Consumer {
   }
 
   async #process(bull: BullJob): Promise<void> {
-    const job = jobSchema.safeParse(bull.data);
+    const job = checkedJob.safeParse(bull.data);
     if (!job.success)
       throw new UnrecoverableError(`Not a kubeloop job: ${describeIssues(job.error)}`);
     const { lockMs, connection } = this.#options;

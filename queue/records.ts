@@ -25,6 +25,10 @@ export interface KeyRecord {
   uid?: string;
   /** For each owned object, its version and a digest of what was applied to reach it. */
   applied?: Record<string, string>;
+  /** The version that the newest run's status write made. */
+  wrote?: string;
+  /** How many runs in a row were woken by the last one's status write, and wrote again. */
+  echoes?: number;
   /** Newest first. */
   runs: RunEntry[];
 }
@@ -36,6 +40,8 @@ const MAX_ERROR_LENGTH = 2000;
 const stored = z.object({
   uid: z.string().optional(),
   applied: z.record(z.string(), z.string()).optional(),
+  wrote: z.string().optional(),
+  echoes: z.number().optional(),
   runs: z.array(
     z
       .tuple([
@@ -67,7 +73,7 @@ export function decodeRecord(text: string | null | undefined): KeyRecord | undef
   return decode(stored, text);
 }
 
-export function encodeRecord({ uid, applied, runs }: KeyRecord): string {
+export function encodeRecord({ runs, ...rest }: KeyRecord): string {
   const tuples = runs
     .slice(0, MAX_RUNS)
     .map((run) => [
@@ -80,7 +86,7 @@ export function encodeRecord({ uid, applied, runs }: KeyRecord): string {
       run.nextAt ?? 0,
       run.error?.slice(0, MAX_ERROR_LENGTH) ?? "",
     ]);
-  return JSON.stringify({ uid, applied, runs: tuples });
+  return JSON.stringify({ ...rest, runs: tuples });
 }
 
 export function isFailure(outcome: Outcome): boolean {

@@ -22,27 +22,33 @@ const reviewed = z
   })
   .nullish();
 
-const review = z.object({
-  apiVersion: z.literal("admission.k8s.io/v1"),
-  kind: z.literal("AdmissionReview"),
-  request: z.object({
-    uid: z.string().max(1000),
-    kind: z.object({ group: z.string(), version: z.string(), kind: z.string() }),
-    resource: z.object({ group: z.string(), version: z.string(), resource: z.string() }),
-    subResource: name,
-    name,
-    namespace: name,
-    operation: z.enum(["CREATE", "UPDATE", "DELETE", "CONNECT"]),
-    userInfo: z.object({ username: z.string().optional(), groups: z.array(z.string()).optional() }),
-    object: reviewed,
-    oldObject: reviewed,
-    dryRun: z.boolean().optional(),
+const review = z.compile(
+  z.object({
+    apiVersion: z.literal("admission.k8s.io/v1"),
+    kind: z.literal("AdmissionReview"),
+    request: z.object({
+      uid: z.string().max(1000),
+      kind: z.object({ group: z.string(), version: z.string(), kind: z.string() }),
+      resource: z.object({ group: z.string(), version: z.string(), resource: z.string() }),
+      subResource: name,
+      name,
+      namespace: name,
+      operation: z.enum(["CREATE", "UPDATE", "DELETE", "CONNECT"]),
+      userInfo: z.object({
+        username: z.string().optional(),
+        groups: z.array(z.string()).optional(),
+      }),
+      object: reviewed,
+      oldObject: reviewed,
+      dryRun: z.boolean().optional(),
+    }),
   }),
-});
+);
 
 /** The request inside an AdmissionReview. Anything else is a 400. */
 export function requestOf(body: unknown): AdmissionRequest {
-  checked(review, body);
+  // Only a failure needs the slower parse, for its message.
+  if (!z.validate(review, body)) checked(review, body);
   const { request } = body as { request: AdmissionRequest };
   // The options of a CONNECT are the one kind of object that has no metadata.
   if (request.object) request.object.metadata ??= {} as KubeObject["metadata"];

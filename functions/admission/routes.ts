@@ -7,10 +7,11 @@ import {
   type Verdict,
   type Webhook,
 } from "../../operator/webhook.ts";
-import { TRIAGE_QUEUE } from "../../queue/jobs.ts";
+
 import { HttpError, sameSecret } from "../http.ts";
 import type { Runtime } from "../runtime.ts";
 import { ReviewContext } from "./context.ts";
+import type { HintDelivery } from "./hint-delivery.ts";
 import { hintWebhooks } from "./hints.ts";
 import { requestOf, responseOf } from "./review.ts";
 
@@ -26,13 +27,13 @@ export function webhookPath(name: string, secret?: string): string {
   return `${secret ? `/${secret}` : ""}/webhooks/${name}`;
 }
 
-function endpointsOf({ operator, store }: Runtime): Endpoint[] {
+function endpointsOf({ operator }: Runtime, deliver: HintDelivery): Endpoint[] {
   const hints = hintWebhooks(operator).map(
     (webhook): Endpoint => ({
       ...webhook,
       async handle(request, ctx) {
         const jobs = webhook.hints(request);
-        if (jobs.length > 0) await ctx.hint(() => store.queues.add(TRIAGE_QUEUE, jobs));
+        if (jobs.length > 0) await deliver(jobs, ctx);
         return admit();
       },
     }),
@@ -59,8 +60,16 @@ function handlerOf(
     const startedAt = performance.now();
     const request = requestOf(http.body);
     const answer = (verdict: Verdict): void => {
-      void reply.send(responseOf(request.uid, verdict));
-      runtime.observer.reviewed?.(path, 200, performance.now() - startedAt);
+      const text = JSON.stringify(responseOf(request.uid, verdict));
+      // No hook has anything to add, and going through them is a twentieth of a review.
+      reply
+        .hijack()
+        .raw.writeHead(200, {
+          "content-type": "application/json",
+          "content-length": Buffer.byteLength(text),
+        })
+        .end(text);
+      runtime.observer.reviewed?.(path, performance.now() - startedAt);
     };
     try {
       const verdict = endpoint.handle(
@@ -81,6 +90,7 @@ export function addAdmissionRoutes(
   app: FastifyInstance,
   runtime: Runtime,
   cache: ObjectCache,
+  deliver: HintDelivery,
 ): void {
   const secrets = runtime.settings.admissionSecrets;
   const onRequest = async ({ params }: FastifyRequest): Promise<void> => {
@@ -88,7 +98,7 @@ export function addAdmissionRoutes(
     if (!secrets.some((expected) => sameSecret(secret, expected)))
       throw new HttpError(404, "Not found");
   };
-  for (const endpoint of endpointsOf(runtime)) {
+  for (const endpoint of endpointsOf(runtime, deliver)) {
     const handler = handlerOf(runtime, cache, endpoint);
     if (secrets.length > 0) app.post(webhookPath(endpoint.name, ":secret"), { onRequest }, handler);
     else app.post(webhookPath(endpoint.name), handler);

@@ -6,6 +6,7 @@ import { closeServer, createServer, listen } from "../http.ts";
 import type { Running, Runtime } from "../runtime.ts";
 import { repeat } from "../timing.ts";
 import { certificateSource, expiryOf } from "./certificates.ts";
+import { afterHeadStart } from "./hint-delivery.ts";
 import type { KeyPair } from "./issue.ts";
 import { addAdmissionRoutes, REVIEW_LIMIT_BYTES } from "./routes.ts";
 
@@ -13,8 +14,9 @@ import { addAdmissionRoutes, REVIEW_LIMIT_BYTES } from "./routes.ts";
 export async function startAdmission(runtime: Runtime): Promise<Running> {
   const { api, log, observer, settings } = runtime;
   const source = certificateSource(runtime);
-  const load = async (): Promise<KeyPair> => {
+  const load = async (present?: KeyPair): Promise<KeyPair> => {
     const pair = await source.load();
+    if (pair.cert === present?.cert) return present;
     // Throws on a pair caught halfway through an update.
     createSecureContext(pair);
     observer.certificateLoaded?.(expiryOf(pair.cert));
@@ -30,15 +32,15 @@ export async function startAdmission(runtime: Runtime): Promise<Running> {
 
   const cache = new ObjectCache(api, true);
   const app = createServer(log, REVIEW_LIMIT_BYTES, pair);
-  addAdmissionRoutes(app, runtime, cache);
+  addAdmissionRoutes(app, runtime, cache, afterHeadStart(runtime));
   await listen(app, settings.host, settings.admissionPort, "--admission-port");
 
   const stopping = new AbortController();
   let reported: string | undefined;
   const reloading = repeat(source.everyMs, stopping.signal, async () => {
     try {
-      const latest = await load();
-      if (latest.cert !== pair.cert) (app.server as Server).setSecureContext(latest);
+      const latest = await load(pair);
+      if (latest !== pair) (app.server as Server).setSecureContext(latest);
       pair = latest;
     } catch (error) {
       if (reported !== messageOf(error))

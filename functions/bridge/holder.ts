@@ -71,7 +71,7 @@ export class Holder {
 
     const controller = new AbortController();
     this.#session = controller;
-    const session = new Session(this.#runtime, this.#plan, lease, controller.signal);
+    const session = new Session(this.#runtime, this.#plan, lease, controller);
     const stopGuarding = this.#guard(lease, session, signal);
     let problem: string | undefined;
     try {

@@ -14,10 +14,11 @@ import type { Runtime } from "../runtime.ts";
 import { toSeen } from "../seen.ts";
 import { pause } from "../timing.ts";
 import type { WatchPlan } from "../watches.ts";
+import { IndexWriter } from "./index-writer.ts";
 
 /**
  * After this many batches in a row that woke nothing, such as the echoes of status writes, events are
- * left to gather briefly. A batch costs two round trips to Redis, however small it is.
+ * left to gather briefly. Small batches cost far more for each event.
  */
 const IDLE_BATCHES = 4;
 const GATHER_MS = 20;
@@ -35,17 +36,15 @@ export class Session {
   readonly #runtime: Runtime;
   readonly #plan: WatchPlan;
   readonly #index: WatchIndex;
-  readonly #lease: Lease;
+  readonly #writer: IndexWriter;
   readonly #signal: AbortSignal;
-  #checkpoint: string | undefined;
 
-  constructor(runtime: Runtime, plan: WatchPlan, lease: Lease, signal: AbortSignal) {
+  constructor(runtime: Runtime, plan: WatchPlan, lease: Lease, ending: AbortController) {
     this.#runtime = runtime;
     this.#plan = plan;
     this.#index = runtime.store.index(plan.id);
-    this.#lease = lease;
-    this.#signal = signal;
-    this.#checkpoint = lease.checkpoint;
+    this.#writer = new IndexWriter(this.#index, lease, ending);
+    this.#signal = ending.signal;
   }
 
   /** Lists if it must, then follows one watch request to its end. `onOpen` means "caught up or about to be". */
@@ -54,9 +53,9 @@ export class Session {
     const { source } = this.#plan;
     try {
       // A watch from a version in the future, as after an etcd restore, would stay silent for good.
-      if (this.#checkpoint && isNewer(this.#checkpoint, await currentVersion(api, source)))
-        this.#checkpoint = undefined;
-      const resourceVersion = this.#checkpoint ?? (await this.#relist());
+      const { checkpoint } = this.#writer;
+      const usable = checkpoint && !isNewer(checkpoint, await currentVersion(api, source));
+      const resourceVersion = usable ? checkpoint : await this.#relist();
       let idleBatches = 0;
       for await (const events of watchBatches(api, source, {
         resourceVersion,
@@ -69,8 +68,9 @@ export class Session {
         else if (await this.#apply(events, last.object.metadata.resourceVersion)) idleBatches = 0;
         else if (++idleBatches > IDLE_BATCHES) await pause(GATHER_MS, this.#signal);
       }
+      await this.#writer.flush();
     } catch (error) {
-      if (isApiError(error, 404, 410)) await this.#commit(new Map(), undefined);
+      if (isApiError(error, 404, 410)) await this.#writer.commit(new Map(), undefined);
       // With its CRD gone, so is every object.
       if (isApiError(error, 404)) await this.#dropAllBut(new Set());
       if (!isApiError(error, 410)) throw error;
@@ -79,7 +79,7 @@ export class Session {
 
   /** The checkpoint is cleared first and set last, so a relist that is cut short starts over. */
   async #relist(): Promise<string> {
-    await this.#commit(new Map(), undefined);
+    await this.#writer.commit(new Map(), undefined);
     const listed = new Set<string>();
     let version = "";
     for await (const { items, resourceVersion } of listPages(
@@ -95,7 +95,7 @@ export class Session {
       );
     }
     await this.#dropAllBut(listed);
-    await this.#commit(new Map(), version);
+    await this.#writer.commit(new Map(), version);
     this.#runtime.observer.watchRestarted?.(this.#plan.id, "relist");
     return version;
   }
@@ -103,9 +103,7 @@ export class Session {
   /** Without a checkpoint the events are a page of a relist. True if any of them woke something. */
   async #apply(events: WatchEvent[], checkpoint: string | undefined): Promise<boolean> {
     const changes = events.filter(({ type }) => type !== "BOOKMARK");
-    const keys = [...new Set(changes.map(({ object }) => keyOf(object.metadata)))];
-    const stored = await this.#index.read(keys);
-    const entries = new Map(keys.map((key, position) => [key, stored[position]]));
+    const entries = await this.#writer.read(changes.map(({ object }) => keyOf(object.metadata)));
     const router = new Router(this.#runtime, this.#plan);
     for (const { type, object } of changes) {
       const key = keyOf(object.metadata);
@@ -121,7 +119,8 @@ export class Session {
       entries.set(key, { ...seen, wakes: router.wakes(seen) });
     }
     const jobs = await router.flush();
-    await this.#commit(entries, checkpoint);
+    if (jobs === 0 && checkpoint) await this.#writer.commitLater(entries, checkpoint);
+    else await this.#writer.commit(entries, checkpoint);
     return jobs > 0;
   }
 
@@ -133,17 +132,7 @@ export class Session {
       const router = new Router(this.#runtime, this.#plan);
       for (const before of await this.#index.read(gone)) router.change(before, undefined);
       await router.flush();
-      await this.#commit(new Map(gone.map((key) => [key, undefined])), undefined);
+      await this.#writer.commit(new Map(gone.map((key) => [key, undefined])), undefined);
     }
-  }
-
-  async #commit(
-    entries: ReadonlyMap<string, Indexed | undefined>,
-    checkpoint: string | undefined,
-  ): Promise<void> {
-    // After a reconnect, the jobs of this batch may be on a server that is gone.
-    this.#signal.throwIfAborted();
-    await this.#lease.commit(entries, checkpoint);
-    this.#checkpoint = checkpoint;
   }
 }

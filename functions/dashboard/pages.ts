@@ -1,9 +1,10 @@
+import { span } from "../../operator/duration.ts";
 import type { RatePoint } from "../../queue/history.ts";
 import { type Content, type Html, html } from "./html.ts";
 import { button, type Frame, keyPath, outcomeTag, table, tag, time } from "./layout.ts";
 import type { ControllerView, Overview, WatchView } from "./overview.ts";
 import { type KeyState, type Match, MOST_MATCHES, type Timeline } from "./timeline.ts";
-import { CAUSE_WORDS, counted, span } from "./words.ts";
+import { CAUSE_WORDS, counted } from "./words.ts";
 
 const CHART_HEIGHT = 28;
 

@@ -1,3 +1,4 @@
+import { span } from "../../operator/duration.ts";
 import type { Cause } from "../../operator/result.ts";
 import type { Outcome } from "../../queue/records.ts";
 
@@ -21,15 +22,6 @@ export const OUTCOME_WORDS: Record<Outcome, string> = {
   error: "failed",
   terminal: "failed for good",
 };
-
-/** `850 ms`, `12 s`, `4 min`, `3 h`. */
-export function span(ms: number): string {
-  if (ms < 1000) return `${Math.round(ms)} ms`;
-  if (ms < 10_000) return `${(ms / 1000).toFixed(1)} s`;
-  if (ms < 120_000) return `${Math.round(ms / 1000)} s`;
-  if (ms < 7200_000) return `${Math.round(ms / 60_000)} min`;
-  return ms < 172_800_000 ? `${Math.round(ms / 3600_000)} h` : `${Math.round(ms / 86_400_000)} d`;
-}
 
 /** `12 s ago`, or `in 4 min`. */
 export function relative(at: number): string {

@@ -1,5 +1,6 @@
 import { ObjectCache } from "../../kube/cache.ts";
 import { SetupError } from "../../operator/errors.ts";
+import { beforeAnswering } from "../admission/hint-delivery.ts";
 import { addAdmissionRoutes, REVIEW_LIMIT_BYTES } from "../admission/routes.ts";
 import type { Program } from "../configure.ts";
 import { createServer } from "../http.ts";
@@ -14,7 +15,7 @@ export function createHandler(program: Program): Handler {
       );
     }
     const app = createServer(runtime.log, REVIEW_LIMIT_BYTES);
-    addAdmissionRoutes(app, runtime, new ObjectCache(runtime.api, false));
+    addAdmissionRoutes(app, runtime, new ObjectCache(runtime.api, false), beforeAnswering(runtime));
     return serve(app, runtime);
   });
 }

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import { pino } from "pino";
+
 import { clusterIdentity } from "../../kube/access.ts";
 import { Api } from "../../kube/api.ts";
 import type { CredentialSource } from "../../kube/credentials.ts";
 import { messageOf, SetupError } from "../../operator/errors.ts";
 import { configure, type Program } from "../configure.ts";
+import { jsonLogger } from "../log.ts";
 import { createShared, type Runtime } from "../runtime.ts";
 import { readSettings } from "../settings.ts";
 import { Aws } from "./aws.ts";
@@ -49,10 +50,7 @@ async function createRuntime(
 ): Promise<LambdaRuntime> {
   const settings = readSettings(lambdaSettings, {}, env);
   const operator = configure(program, settings, {}, env);
-  const log = pino({
-    level: settings.logLevel,
-    formatters: { level: (label) => ({ level: label }) },
-  });
+  const log = jsonLogger(settings.logLevel);
   const api = new Api(credentialsOf(settings, aws));
   const shared = createShared(
     { operator, settings, log, observer: {} },

@@ -1,4 +1,4 @@
-import { absent } from "../../kube/reader.ts";
+import { readSelected } from "../../kube/reader.ts";
 import type { ObjectContext } from "../../operator/context.ts";
 import { finalizerOf, type ObjectController } from "../../operator/controller.ts";
 import { messageOf, OwnershipError, TerminalError } from "../../operator/errors.ts";
@@ -15,6 +15,9 @@ export interface Findings extends Omit<KeyRecord, "runs"> {
   /** It is being deleted, so its record should expire even if no event says that it has gone. */
   leaving?: boolean;
 }
+
+/** More than any controller needs to step through its phases. */
+const LOOP_ECHOES = 20;
 
 class ObjectRunContext extends RunContext implements ObjectContext {
   readonly #kind: Resource;
@@ -74,17 +77,9 @@ async function read(
     (filter.name ?? ref.name) !== ref.name
   )
     return undefined;
-  if (!filter.labels) return ctx.client.get(kind, ref);
-  // The API server is the judge of its own selector syntax.
-  const selector = {
-    namespace: ref.namespace,
-    labels: filter.labels,
-    fieldSelector: { "metadata.name": ref.name },
-  };
-  const [selected] = await ctx.client
-    .list(kind, selector)
-    .catch((error: unknown) => absent(error) ?? []);
-  if (selected || !finalize) return selected;
+  const source = { kind, selector: { labels: filter.labels }, metadataOnly: false };
+  const selected = await readSelected(ctx.client, source, ref);
+  if (selected || !filter.labels || !finalize) return selected;
   const outside = await ctx.client.get(kind, ref);
   return outside?.metadata.deletionTimestamp ? outside : undefined;
 }
@@ -125,6 +120,24 @@ async function finalizeIfSnatched(
   await controller.finalize?.(forAuthor(object), ctx);
 }
 
+/** A status that differs on every run, under a predicate that lets status through, never comes to rest. */
+async function noteEcho(
+  ctx: ObjectRunContext,
+  read: KubeObject,
+  earlier: KeyRecord | undefined,
+  findings: Findings,
+): Promise<void> {
+  const [from, to] = [read.metadata.resourceVersion, ctx.stored.metadata.resourceVersion];
+  if (from === to) return;
+  findings.wrote = to;
+  if (ctx.cause !== "watch" || earlier?.wrote !== from) return;
+  findings.echoes = (earlier?.echoes ?? 0) + 1;
+  if (findings.echoes % 1000 !== LOOP_ECHOES) return;
+  const message = `Each run changes the status, and so wakes the next: ${findings.echoes} in a row. Keep values such as the time out of the status, or let the controller's \`filter.when\` ignore status.`;
+  ctx.log.warn(message);
+  await ctx.event(read, { type: "Warning", reason: "ReconcileLoop", message });
+}
+
 /** Reads one object, and reconciles it, finalizes it or notes that it is gone. */
 export async function runObject(
   run: Run,
@@ -155,7 +168,9 @@ export async function runObject(
     }
     const ctx = new ObjectRunContext(run, controller, stored, record, findings);
     try {
-      return await controller.reconcile(forAuthor(object), ctx);
+      const result = await controller.reconcile(forAuthor(object), ctx);
+      await noteEcho(ctx, stored, record, findings);
+      return result;
     } finally {
       if (stored !== first) await finalizeIfSnatched(controller, object, ctx);
     }

@@ -1,5 +1,5 @@
 import type { Controller } from "../../operator/controller.ts";
-import { backoffMs, toMs } from "../../operator/duration.ts";
+import { backoffMs, span, toMs } from "../../operator/duration.ts";
 import {
   ApiError,
   isApiError,
@@ -14,7 +14,7 @@ import { claimToken } from "../../queue/ledger.ts";
 import { type Lock, LockLostError } from "../../queue/lock.ts";
 import { isFailure, type KeyRecord, type Outcome, type RunEntry } from "../../queue/records.ts";
 import { isRegistered } from "../active-watches.ts";
-import { span } from "../dashboard/words.ts";
+
 import type { Runtime } from "../runtime.ts";
 import { type Run, RunContext } from "./context.ts";
 import { runGate } from "./gate-pass.ts";
@@ -130,11 +130,8 @@ async function settle(
   // A key that failed for good with no object behind it, as a mapper's mistake does, will never be woken.
   const stray = entry.outcome === "terminal" && controller.type === "object" && !findings.uid;
   const idle = entry.outcome === "ok" && (controller.type !== "object" || findings.leaving);
-  const record = {
-    uid: findings.uid,
-    applied: findings.applied,
-    runs: [entry, ...(earlier?.runs ?? [])],
-  };
+  const { uid, applied, wrote, echoes } = findings;
+  const record = { uid, applied, wrote, echoes, runs: [entry, ...(earlier?.runs ?? [])] };
   const held = await store.ledger.finish(claim, {
     record: gone && !earlier ? undefined : record,
     expiresAt: gone || stray ? now + GONE_RECORD_MS : idle ? now + IDLE_RECORD_MS : undefined,

@@ -1,51 +1,20 @@
-import { isNewer, type Source } from "../../kube/list-watch.ts";
-import { absent, KubeReader } from "../../kube/reader.ts";
-import { type KubeObject, refOf } from "../../operator/object.ts";
-import type { Seen } from "../../operator/watch.ts";
+import { KubeReader, readSelected } from "../../kube/reader.ts";
+import { refOf } from "../../operator/object.ts";
+
 import type { JobOf } from "../../queue/jobs.ts";
-import type { WatchIndex } from "../../queue/watch-index.ts";
+
 import { watchNamed } from "../active-watches.ts";
+import { HEAD_START_MS, indexHasPassed } from "../head-start.ts";
 import { Router } from "../routing.ts";
 import type { Runtime } from "../runtime.ts";
 import { toSeen } from "../seen.ts";
 import { pause } from "../timing.ts";
 import { madeId } from "./owned.ts";
 
-/** The bridge's head start. If it is alive, it has nearly always routed the change by then. */
-const HEAD_START_MS = 20;
 /** Waits for an admitted write to be stored. After the last, it was refused or is the bridge's to find. */
 const RETRIES_MS = [10, 30, 100, 300, 1000, 2000];
 /** Waits for a running owner to note the version that it made. */
 const ECHO_WAITS_MS = [2, 8, 30, 200];
-
-async function indexHasPassed(
-  index: WatchIndex,
-  entry: Seen | undefined,
-  { uid, after }: JobOf<"hint">,
-): Promise<boolean> {
-  if (entry) return after === undefined ? entry.uid === uid : isNewer(entry.resourceVersion, after);
-  // The index knew the old version and now has no entry, so it has seen the deletion.
-  const checkpoint = after && (await index.checkpoint());
-  return !!checkpoint && !isNewer(after, checkpoint);
-}
-
-async function readOne(
-  { api }: Runtime,
-  { kind, selector, metadataOnly }: Source,
-  key: string,
-): Promise<KubeObject | undefined> {
-  const reader = new KubeReader(api);
-  const ref = refOf(key);
-  if (!selector.labels) return metadataOnly ? reader.getMetadata(kind, ref) : reader.get(kind, ref);
-  const one = {
-    namespace: ref.namespace,
-    labels: selector.labels,
-    fieldSelector: { "metadata.name": ref.name },
-  };
-  return (
-    await (metadataOnly ? reader.listMetadata(kind, one) : reader.list(kind, one)).catch(absent)
-  )?.[0];
-}
 
 /** Follows up a write that admission saw. Only what the API server then holds is acted on. */
 export async function followHint(
@@ -59,9 +28,8 @@ export async function followHint(
   const headStart = Math.min(HEAD_START_MS, hint.at + HEAD_START_MS - Date.now());
   for (const waitMs of [headStart, ...RETRIES_MS]) {
     if (waitMs > 0) await pause(waitMs, stopping);
-    const [before] = await index.read([hint.key]);
-    if (await indexHasPassed(index, before, hint)) return;
-    const object = await readOne(runtime, plan.source, hint.key);
+    if (await indexHasPassed(index, hint)) return;
+    const object = await readSelected(new KubeReader(runtime.api), plan.source, refOf(hint.key));
     const stored =
       hint.after === undefined
         ? object?.metadata.uid === hint.uid

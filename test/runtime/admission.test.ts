@@ -72,9 +72,8 @@ test("the API server ignores a finalizer added while it asks about a deletion, s
     { operations: ["DELETE"] },
   );
   const s = await stage(cluster, Thing, { finalize: () => undefined }, { webhooks: [slow] });
-  await s.start({ functions: ["admission"] });
-  const { queues } = await s.store();
-  const hints = async () => (await queues.counts(TRIAGE_QUEUE)).waiting;
+  const { url } = await s.start({ functions: ["admission"] });
+  const hints = () => metric(url, "controller_runtime_webhook_requests_total", "thing.hints");
   await waitFor(() => s.create(unique("first")).then(hints).then(Boolean));
 
   const raced = await s.create("raced");
@@ -178,12 +177,28 @@ test("admission is not a commit: dry runs, no-ops, refused writes and forged rev
 test("with the bridge alive, a hint that the index has passed costs no read and no run", async () => {
   const proxy = await forTest(apiProxy(cluster.address));
   const s = await stage(cluster, Thing);
-  await s.start(proxy.runtime);
+  const operator = await s.start(proxy.runtime);
   const store = await s.store();
-  await store.queues.setPaused(TRIAGE_QUEUE, true);
-  await s.create("a").then(() => s.converged("a", 0));
+  const first = await s.create("a");
+  await s.converged("a", 0);
   await s.edit("a", 1).then(() => s.converged("a", 1));
   await waitFor(async () => (await store.index(s.watchId).read([s.key("a")]))[0]?.generation === 2);
+  await s.settled();
+  await store.queues.setPaused(TRIAGE_QUEUE, true);
+
+  // Admission drops the first of these itself. The second shows that it has had time to.
+  for (const object of [first, { metadata: { ...s.ref("b"), uid: "u" } }])
+    await postReview(operator, "/webhooks/thing.hints", reviewOf(Thing, object));
+  const queued = async () =>
+    (await store.queues.queue(TRIAGE_QUEUE).getWaiting()).map(({ data }) => (data as any).key);
+  await waitFor(async () => (await queued()).includes(s.key("b")));
+  expect(await queued()).not.toContain(s.key("a"));
+
+  // A worker drops one that was passed while it waited in the queue.
+  const { uid, resourceVersion: after } = first.metadata;
+  await store.queues.add(TRIAGE_QUEUE, [
+    { type: "hint", watch: s.watchId, key: s.key("a"), uid, after, at: 0 },
+  ]);
   proxy.seen.length = 0;
   await store.queues.setPaused(TRIAGE_QUEUE, false);
   await s.settled();

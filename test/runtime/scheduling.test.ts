@@ -4,6 +4,9 @@ import {
   ApiError,
   ConfigMap,
   allow,
+  anyChange,
+  Event,
+  type ObjectContext,
   RetryError,
   requeueAfter,
   TerminalError,
@@ -252,4 +255,26 @@ test("a resync runs periodically", async () => {
   await s.create("a");
   await s.ran("a", 3);
   expect(s.runsOf("a").at(-1)?.cause).toBe("resync");
+});
+
+test("a time in the status makes no loop by default, and a visible warning where status wakes the key", async () => {
+  const reconcile = (_thing: unknown, ctx: ObjectContext<any>) =>
+    ctx.status({ note: String(performance.now()) });
+  const calm = await stage(cluster, Thing, { reconcile });
+  await calm.start(NO_ADMISSION);
+  await calm.create("a");
+  await waitFor(async () => (await calm.get("a"))?.status);
+  await calm.settled();
+  expect(calm.runsOf("a")).toHaveLength(1);
+
+  const hot = await stage(cluster, Thing, { reconcile, filter: { when: anyChange } });
+  const { logs } = await hot.start(NO_ADMISSION);
+  await hot.create("a");
+  const event = await waitFor(
+    async () => (await cluster.client.list(Event, { namespace: hot.namespace }))[0],
+  );
+  expect(event).toMatchObject({ type: "Warning", reason: "ReconcileLoop" });
+  expect(logs.filter(({ msg }) => String(msg).includes("wakes the next"))).toMatchObject([
+    { key: hot.key("a") },
+  ]);
 });
