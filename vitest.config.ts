@@ -16,7 +16,8 @@ export default defineConfig({
   test: {
     include: [suite ? `test/**/*.${suite}.ts` : "test/**/*.test.ts"],
     globalSetup: ["test/support/global-setup.ts"],
-    maxWorkers: 2,
+    // One file of the faults mostly waits.
+    maxWorkers: suite === "faults" ? 3 : 2,
     testTimeout: 90_000,
     hookTimeout: 120_000,
   },

@@ -109,3 +109,15 @@ test.each([
   expect(logs.find((entry) => entry.key === `${ref.namespace}/shop`)?.cause).toBe(cause);
   await cluster.client.delete(Website, ref);
 });
+
+test("--help loads none of the runtime", async () => {
+  const loaded = async (...args: string[]) => {
+    const { stderr } = await kubeloop(args, { NODE_DEBUG: "module,esm" });
+    return ["bullmq", "ioredis", "fastify", "undici", "esbuild", "pino"].filter((name) =>
+      stderr.includes(`node_modules/${name}/`),
+    );
+  };
+  expect(await loaded("--help")).toEqual([]);
+  expect(await loaded("run", "--help")).toEqual([]);
+  expect(await loaded("run")).toContain("fastify");
+});

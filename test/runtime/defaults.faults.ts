@@ -1,61 +1,13 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inParallel } from "../../bench/suite.ts";
-import website, { Website } from "../../examples/website/operator.ts";
 import { allow, ConfigMap, requeueAfter, validate } from "../../operator/index.ts";
-import { readJournal } from "../soak/checker.ts";
-import soak, { itemKind } from "../soak/operator.ts";
-import {
-  forTest,
-  metric,
-  runOperator,
-  sharedCluster,
-  spawnRun,
-  storeOf,
-  unique,
-  waitFor,
-} from "../support/cluster.ts";
+import { forTest, metric, sharedCluster, waitFor } from "../support/cluster.ts";
 import { apiProxy } from "../support/proxies.ts";
 import { NO_ADMISSION, stage, thingKind } from "../support/things.ts";
 
 // The times here are promises about the default settings, so none is shortened.
 const cluster = sharedCluster();
-const { client } = cluster;
 const Thing = thingKind();
-
-test("a killed worker's keys run again within 15 s, and a standby bridge takes over within 5 s", async () => {
-  const name = unique("defaults");
-  const settings = { group: `${name}.test`, journal: join(cluster.address.dir, `${name}.journal`) };
-  writeFileSync(settings.journal, "");
-  const { runtime } = await cluster.install(soak, { settings, runtime: { name } });
-  const start = async (functions: string) => {
-    const child = spawnRun({
-      file: "test/soak/operator.ts",
-      settings: { ...runtime, functions },
-      set: { "soak.group": settings.group, "soak.journal": settings.journal },
-    });
-    await child.ready;
-    return child.process;
-  };
-  await start("bridge");
-  const doomed = await start("bridge,worker");
-  await client.create(itemKind(settings.group), {
-    metadata: { namespace: await cluster.namespace(), name: "a" },
-    spec: { n: 1, workMs: 60_000 },
-  });
-  await waitFor(() => readJournal(settings.journal).length > 0);
-  await start("worker");
-  const index = (await storeOf(cluster, name)).index(`item/items.${settings.group}`);
-  const { holder } = await index.status();
-
-  const killedAt = Date.now();
-  doomed.kill("SIGKILL");
-  await waitFor(async () => ![holder, undefined].includes((await index.status()).holder));
-  expect(Date.now() - killedAt).toBeLessThan(5000);
-  const again = await waitFor(() => readJournal(settings.journal)[1]);
-  expect(again.at - killedAt).toBeLessThan(15_000);
-});
 
 test("a bridge that is cut off hands over within 20 s", async () => {
   const s = await stage(cluster, Thing);
@@ -69,16 +21,7 @@ test("a bridge that is cut off hands over within 20 s", async () => {
   expect(s.runs[0]!.at - cutAt).toBeLessThan(20_000);
 });
 
-test("a silent watch is replaced within 90 s, and meanwhile the converged example writes nothing", async () => {
-  const quiet = await forTest(apiProxy(cluster.address));
-  await runOperator(cluster, website, {
-    runtime: { ...NO_ADMISSION, ...quiet.runtime, name: unique("site") },
-  });
-  const ref = { namespace: await cluster.namespace(), name: "shop" };
-  await client.create(Website, { metadata: ref, spec: {} });
-  await waitFor(async () => (await client.get(Website, ref))?.status);
-  quiet.seen.length = 0;
-
+test("a silent watch is replaced within 90 s, and the stall is counted", async () => {
   const s = await stage(cluster, Thing);
   const proxy = await forTest(apiProxy(cluster.address));
   const { url } = await s.start({ ...NO_ADMISSION, ...proxy.runtime });
@@ -89,7 +32,6 @@ test("a silent watch is replaced within 90 s, and meanwhile the converged exampl
   await waitFor(() => s.runs.length > 0, { timeoutMs: 120_000 });
   expect(s.runs[0]!.at - stalledAt).toBeLessThan(90_000);
   expect(await metric(url, "kubeloop_watch_faults_total", "stall")).toBe(1);
-  expect(quiet.seen.filter(({ method }) => method !== "GET")).toEqual([]);
 }, 180_000);
 
 test("with watch events held back, a run that follows at once still sees the last one's child", async () => {

@@ -1,54 +1,24 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { type Fault, overlaps, readJournal } from "../soak/checker.ts";
-import soak, { itemKind } from "../soak/operator.ts";
+import { type Fault, overlaps } from "../soak/checker.ts";
 import { seeded } from "../soak/random.ts";
-import {
-  runOperator,
-  sharedCluster,
-  spawnRun,
-  storeOf,
-  unique,
-  waitFor,
-} from "../support/cluster.ts";
+import { sharedCluster, storeOf, waitFor } from "../support/cluster.ts";
+import { fleet } from "../support/fleet.ts";
 import { BRISK } from "../support/things.ts";
 
 const cluster = sharedCluster();
-const { client } = cluster;
 
-/** A bridge in this process, and workers in processes of their own. */
-async function fleet() {
-  const name = unique("fleet");
-  const settings = { group: `${name}.test`, journal: join(cluster.address.dir, `${name}.journal`) };
-  writeFileSync(settings.journal, "");
-  const Item = itemKind(settings.group);
-  const namespace = await cluster.namespace();
-  const { runtime } = await runOperator(cluster, soak, {
-    settings,
-    runtime: { ...BRISK, name, functions: ["bridge"] },
-  });
+/** A bridge, and the means to start workers. */
+async function bridged() {
+  const all = await fleet(cluster, BRISK);
+  all.start("bridge");
   return {
-    name,
-    journal: () => readJournal(settings.journal),
-    put: (item: string, n: number, workMs = 20) =>
-      client.apply(Item, { metadata: { namespace, name: item }, spec: { n, workMs } }),
-    items: () => client.list(Item, { namespace }),
-    worker: (release = "one", more = {}) =>
-      spawnRun({
-        file: "test/soak/operator.ts",
-        settings: { ...runtime, functions: "worker", ...more },
-        set: {
-          "soak.group": settings.group,
-          "soak.journal": settings.journal,
-          "soak.release": release,
-        },
-      }),
+    ...all,
+    worker: (release = "one", runtime = {}) => all.start("worker", { release, runtime }),
   };
 }
 
 test("with three workers killed at random under load, no key runs twice at once and every object converges", async () => {
-  const { journal, put, items, worker } = await fleet();
+  const { journal, put, items, worker } = await bridged();
   const random = seeded("kills");
   const workers = [worker(), worker(), worker()];
   await Promise.all(workers.map(({ ready }) => ready));
@@ -76,7 +46,7 @@ test("with three workers killed at random under load, no key runs twice at once 
 });
 
 test("a key whose worker dies three times still converges", async () => {
-  const { journal, put, items, worker } = await fleet();
+  const { journal, put, items, worker } = await bridged();
   await put("unlucky", 1, 1500);
   for (let deaths = 1; deaths <= 3; deaths++) {
     const { process: victim } = worker("one", { lockDuration: "2s" });
@@ -88,7 +58,7 @@ test("a key whose worker dies three times still converges", async () => {
 });
 
 test("a worker frozen past its lock is aborted on thaw, and its write is refused", async () => {
-  const { name, journal, put, items, worker } = await fleet();
+  const { name, journal, put, items, worker } = await bridged();
   const frozen = worker();
   await put("a", 1, 2000);
   await waitFor(() => journal().length > 0);
@@ -108,7 +78,7 @@ test("a worker frozen past its lock is aborted on thaw, and its write is refused
 });
 
 test("on SIGTERM a worker finishes its run and exits with 0; once the old build has gone, the new one reaches every object", async () => {
-  const { journal, put, items, worker } = await fleet();
+  const { journal, put, items, worker } = await bridged();
   const old = worker("one", { shutdownGrace: "20s" });
   for (const item of ["a", "b", "c"]) await put(item, 1);
   await waitFor(async () => (await items()).every(({ status }) => status?.release === "one"));
