@@ -1,8 +1,8 @@
-import { within } from "../functions/timing.ts";
 import { clusterIdentity } from "../kube/access.ts";
 import { Api } from "../kube/api.ts";
 import { findCredentials } from "../kube/kubeconfig.ts";
 import { KubeReader } from "../kube/reader.ts";
+import { within } from "../kube/timing.ts";
 import { Event } from "../operator/kinds.ts";
 import type { KubeObject, ObjectRef } from "../operator/object.ts";
 import { existingResource } from "../operator/resource.ts";

@@ -1,6 +1,6 @@
 import { startHost } from "../functions/process-host.ts";
 import { runtimeSettings, variableOf } from "../functions/settings.ts";
-import { pause } from "../functions/timing.ts";
+import { pause } from "../kube/timing.ts";
 import { messageOf } from "../operator/errors.ts";
 import { type Flags, type Loaded, load } from "./load.ts";
 import { createLogger } from "./logger.ts";

@@ -3,11 +3,10 @@ import { clusterIdentity } from "../kube/access.ts";
 import { Api } from "../kube/api.ts";
 import { KubeClient } from "../kube/client.ts";
 import { findCredentials } from "../kube/kubeconfig.ts";
-import { absent } from "../kube/reader.ts";
 import { finalizersOf, type Operator } from "../operator/assemble.ts";
 import type { Client } from "../operator/client.ts";
 
-import { messageOf, SetupError } from "../operator/errors.ts";
+import { ignoreNotFound, messageOf, SetupError } from "../operator/errors.ts";
 import { keyOf } from "../operator/object.ts";
 import { type Flags, load } from "./load.ts";
 import { printable } from "./table.ts";
@@ -32,7 +31,8 @@ async function* stepsFor(client: Client, operator: Operator): AsyncGenerator<Ste
       };
   }
   for (const { kind, name, namespace } of finalizersOf(operator)) {
-    for (const object of (await client.listMetadata(kind, { namespace }).catch(absent)) ?? []) {
+    for (const object of (await client.listMetadata(kind, { namespace }).catch(ignoreNotFound)) ??
+      []) {
       if (!object.metadata.finalizers?.includes(name)) continue;
       yield {
         what: `release ${name} from ${kind.kind} ${keyOf(object.metadata)}`,

@@ -1,4 +1,4 @@
-import { pause } from "../functions/timing.ts";
+import { pause } from "../kube/timing.ts";
 import { messageOf } from "../operator/errors.ts";
 
 export interface WaitOptions {

@@ -1,9 +1,9 @@
 import type { FastifyInstance } from "fastify";
+import { within } from "../kube/timing.ts";
 import { controllerNamed } from "../operator/assemble.ts";
 import { messageOf } from "../operator/errors.ts";
 import type { HealthContext } from "../operator/operator.ts";
 import type { Running, Shared } from "./runtime.ts";
-import { within } from "./timing.ts";
 
 /** Serves `/healthz`, `/readyz` and each named check. They name no object, so they need no token. */
 export function addHealthRoutes(

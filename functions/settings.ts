@@ -1,18 +1,9 @@
 import * as z from "zod";
-import { type Duration, toMs } from "../operator/duration.ts";
 import { describeIssues, SetupError } from "../operator/errors.ts";
+import { durationSetting } from "../operator/settings.ts";
 
 export const FUNCTIONS = ["admission", "bridge", "worker", "dashboard"] as const;
 export type FunctionName = (typeof FUNCTIONS)[number];
-
-export function duration(fallback: Duration): z.ZodType<number> {
-  const text = /^[1-9]\d*(ms|s|m|h|d)$/;
-  return z
-    .string()
-    .regex(text, 'expected a duration such as "500ms", "8s" or "5m"')
-    .prefault(String(fallback))
-    .transform((value) => toMs(value as Duration));
-}
 
 const port = z.int().min(0).max(65535);
 const secret = z.string().min(16, "expected at least 16 characters; try `openssl rand -hex 24`");
@@ -85,19 +76,21 @@ export const runtimeSettings = z.object({
     .string()
     .optional()
     .describe("A Secret in which admission issues and rotates its own certificate"),
-  tlsLifetime: duration("365d").describe("How long a certificate that admission issues lasts"),
+  tlsLifetime: durationSetting("365d").describe(
+    "How long a certificate that admission issues lasts",
+  ),
   concurrency: z
     .int()
     .min(1)
     .max(10_000)
     .default(32)
     .describe("Runs at once, for each controller in each worker"),
-  lockDuration: duration("8s").describe("How long a silent worker keeps a key"),
-  leaseDuration: duration("3s").describe("How long a silent bridge keeps a watch"),
-  watchTimeout: duration("60s").describe(
+  lockDuration: durationSetting("8s").describe("How long a silent worker keeps a key"),
+  leaseDuration: durationSetting("3s").describe("How long a silent bridge keeps a watch"),
+  watchTimeout: durationSetting("60s").describe(
     "How long one watch request lasts; longer silence is a stall",
   ),
-  shutdownGrace: duration("20s").describe("How long runs may go on after SIGTERM"),
+  shutdownGrace: durationSetting("20s").describe("How long runs may go on after SIGTERM"),
   logLevel: z
     .enum(["debug", "info", "warn", "error", "silent"])
     .default("info")

@@ -5,6 +5,7 @@ import { type Dispatcher, Pool, ProxyAgent } from "undici";
 import { isApiError, messageOf } from "../operator/errors.ts";
 import type { CredentialSource, Credentials } from "./credentials.ts";
 import { parseJson, responseError } from "./status-error.ts";
+import { within } from "./timing.ts";
 
 export interface Request {
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
@@ -129,14 +130,8 @@ export class Api {
   }
 
   async #connect(rejected: boolean): Promise<Connection> {
-    let timer: NodeJS.Timeout | undefined;
-    const tooSlow = new Promise<never>((_, reject) => {
-      const error = new Error("The kubeconfig's credential plugin gave no answer in 30 s");
-      timer = setTimeout(reject, TIMEOUT_MS, error);
-    });
-    const credentials = await Promise.race([this.#source(rejected), tooSlow]).finally(() =>
-      clearTimeout(timer),
-    );
+    const tooSlow = "The kubeconfig's credential plugin gave no answer in 30 s";
+    const credentials = await within(TIMEOUT_MS, this.#source(rejected), tooSlow);
     const old = this.#connection;
     const reusable =
       old &&

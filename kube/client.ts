@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Client, Target } from "../operator/client.ts";
-import { ApiError, isApiError } from "../operator/errors.ts";
+import { ApiError, ignoreNotFound, isApiError } from "../operator/errors.ts";
 import { isSecret } from "../operator/kinds.ts";
 import { isRecord, type KubeObject, type ObjectMeta, type ObjectRef } from "../operator/object.ts";
 import type { Resource } from "../operator/resource.ts";
 import type { Api, Guard, Request } from "./api.ts";
 import { storedObject, typed } from "./list-watch.ts";
 import { homePath, metadataAs, objectPath } from "./paths.ts";
-import { absent, KubeReader } from "./reader.ts";
+import { KubeReader } from "./reader.ts";
 import { nextStatus, type Status } from "./status.ts";
 
 const MERGE_PATCH = "application/merge-patch+json";
@@ -99,7 +99,7 @@ export class KubeClient extends KubeReader implements Client {
     const body = { propagationPolicy: "Background", preconditions: guardsOf(target) };
     const answer = await this.api
       .request({ method: "DELETE", path, body, guard: this.#guard })
-      .catch(absent);
+      .catch(ignoreNotFound);
     return answer !== undefined;
   }
 

@@ -23,7 +23,7 @@ export function apiPath(apiVersion: string): string {
   return `/${parts.length > 1 ? "apis" : "api"}/${parts.join("/")}`;
 }
 
-export function collectionPath(kind: Resource, namespace: string | undefined): string {
+function collectionPath(kind: Resource, namespace: string | undefined): string {
   const scoped = kind.scope === "Namespaced" && namespace !== undefined;
   const scope = scoped ? `/namespaces/${segment("namespace", namespace)}` : "";
   return `${apiPath(kind.apiVersion)}${scope}/${segment("resource", kind.plural)}`;

@@ -1,17 +1,11 @@
 import type { Reader, Selector } from "../operator/client.ts";
-import { isApiError } from "../operator/errors.ts";
+import { ignoreNotFound } from "../operator/errors.ts";
 import type { KubeObject, ObjectRef } from "../operator/object.ts";
 import type { Resource } from "../operator/resource.ts";
 import type { Api } from "./api.ts";
 import { allKinds, kindsIn } from "./discovery.ts";
 import { listPages, type Source, storedObject, typed } from "./list-watch.ts";
 import { metadataAs, objectPath } from "./paths.ts";
-
-/** For `.catch`: a 404 becomes `undefined`, and everything else stays an error. */
-export function absent(error: unknown): undefined {
-  if (isApiError(error, 404)) return undefined;
-  throw error;
-}
 
 async function collect<T>(pages: AsyncIterable<T[]>): Promise<T[]> {
   const all: T[] = [];
@@ -28,7 +22,7 @@ export async function readSelected(
   if (!labels) return metadataOnly ? reader.getMetadata(kind, ref) : reader.get(kind, ref);
   const one = { namespace: ref.namespace, labels, fieldSelector: { "metadata.name": ref.name } };
   const listing = metadataOnly ? reader.listMetadata(kind, one) : reader.list(kind, one);
-  return (await listing.catch(absent))?.[0];
+  return (await listing.catch(ignoreNotFound))?.[0];
 }
 
 /** The read half of the client. */
@@ -95,7 +89,7 @@ export class KubeReader implements Reader {
     accept: string | undefined,
   ): Promise<T | undefined> {
     const path = objectPath(kind, ref);
-    const body = await this.api.request({ method: "GET", path, accept }).catch(absent);
+    const body = await this.api.request({ method: "GET", path, accept }).catch(ignoreNotFound);
     return body === undefined ? undefined : typed<T>(kind, storedObject.parse(body));
   }
 

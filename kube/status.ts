@@ -1,4 +1,4 @@
-import type { Condition, ConditionUpdate } from "../operator/object.ts";
+import { type Condition, type ConditionUpdate, timestamp } from "../operator/object.ts";
 import type { Resource } from "../operator/resource.ts";
 
 export type Status = Record<string, unknown>;
@@ -9,7 +9,7 @@ function mergeConditions(
   observedGeneration: number | undefined,
 ): Condition[] {
   const merged = new Map(stored.map((condition) => [condition.type, condition]));
-  const now = new Date().toISOString().replace(/\.\d+Z$/, "Z");
+  const now = timestamp();
   for (const { type, status: value, reason, message = "" } of updates) {
     const status = value === "Unknown" ? value : value ? "True" : "False";
     const before = merged.get(type);

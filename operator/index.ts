@@ -96,7 +96,7 @@ export {
 export { type Cause, type Result, requeueAfter } from "./result.ts";
 export { durationSetting, namespaceSetting } from "./settings.ts";
 export { type Cell, defineState, type RateLimit, type SharedState } from "./state.ts";
-export { mutate, validate } from "./typed-webhooks.ts";
+export { mutate, onlyMetadataChanged, validate } from "./typed-webhooks.ts";
 export { type Keys, type Predicate, type Seen, type Watch, watch } from "./watch.ts";
 export {
   type AdmissionContext,

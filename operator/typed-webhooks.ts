@@ -41,8 +41,8 @@ function bodyOf({ metadata: _metadata, ...body }: KubeObject): object {
   return body;
 }
 
-/** True when a write leaves everything but metadata as it is stored. */
-function keepsBody({ object, oldObject }: AdmissionRequest): boolean {
+/** True when a write leaves all but metadata as it is stored. Admit those, and a new rule traps no object. */
+export function onlyMetadataChanged({ object, oldObject }: AdmissionRequest): boolean {
   return !!oldObject && (!object || isDeepStrictEqual(bodyOf(object), bodyOf(oldObject)));
 }
 
@@ -68,12 +68,13 @@ export function validate<T extends KubeObject>(
     handle(request, ctx) {
       const stored = request.object ?? request.oldObject;
       if (!stored) return admit();
-      if (request.object?.metadata.deletionTimestamp && keepsBody(request)) return admit();
+      if (request.object?.metadata.deletionTimestamp && onlyMetadataChanged(request))
+        return admit();
       let object: T;
       try {
         object = kind.parse(stored);
       } catch (error) {
-        return keepsBody(request) ? admit() : invalid(error);
+        return onlyMetadataChanged(request) ? admit() : invalid(error);
       }
       const verdict = check?.(object, request as AdmissionRequest<T>, ctx);
       return verdict instanceof Promise

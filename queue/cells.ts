@@ -2,10 +2,11 @@ import { createHash } from "node:crypto";
 import type { Redis } from "ioredis";
 import * as z from "zod";
 import { describeIssues, StateConflictError } from "../operator/errors.ts";
+import { parseJson } from "../operator/json.ts";
 import type { Cell } from "../operator/state.ts";
 import type { Keys } from "./keys.ts";
 import type { Claim } from "./ledger.ts";
-import { decode, script } from "./script.ts";
+import { script } from "./script.ts";
 
 const MAX_BYTES = 4 * 1024 * 1024;
 
@@ -51,7 +52,7 @@ export function openCell<T>(
   return {
     async get() {
       known = (await redis.get(key)) ?? "";
-      const stored = decode(envelope, known);
+      const stored = parseJson(envelope, known);
       return stored && stored.owner === owner ? schema.safeParse(stored.value).data : undefined;
     },
     async set(value) {
@@ -63,7 +64,7 @@ export function openCell<T>(
         );
       }
       // What could not be read back would be lost without a word.
-      const problem = text && schema.safeParse(decode(envelope, text)?.value).error;
+      const problem = text && schema.safeParse(parseJson(envelope, text)?.value).error;
       if (problem)
         throw new TypeError(
           `The value for ${name} does not fit its schema as JSON: ${describeIssues(problem)}`,

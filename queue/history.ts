@@ -1,8 +1,9 @@
 import type { Redis } from "ioredis";
+import { parseJson } from "../operator/json.ts";
 import type { Keys } from "./keys.ts";
 import { parseClaimToken, RATE_PERIOD_MS, RATE_PERIODS } from "./ledger.ts";
 import { decodeRecord, type RunEntry } from "./records.ts";
-import { decode, scanHash } from "./script.ts";
+import { scanHash } from "./script.ts";
 import { type Indexed, storedSeen } from "./seen.ts";
 
 /** A key, and how its last run went. */
@@ -100,7 +101,7 @@ export class History {
   /** Objects of one watch whose key contains `text`. */
   async searchIndex(watch: string, text: string, most: number): Promise<Indexed[]> {
     const found = await this.#search(this.#keys.watch("index", watch), text, most);
-    return found.flatMap(([, entry]) => decode(storedSeen, entry) ?? []);
+    return found.flatMap(([, entry]) => parseJson(storedSeen, entry) ?? []);
   }
 
   async #search(

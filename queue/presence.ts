@@ -1,8 +1,9 @@
 import type { Redis } from "ioredis";
 import * as z from "zod";
+import { parseJson } from "../operator/json.ts";
 import { storedKind } from "./gates.ts";
 import { type Keys, PREFIXES_KEY } from "./keys.ts";
-import { decode, NOW, script } from "./script.ts";
+import { NOW, script } from "./script.ts";
 
 const workerInfo = z.object({
   id: z.string(),
@@ -60,7 +61,7 @@ export class Presence {
   async workers(self?: WorkerInfo, lifetimeMs = 0): Promise<WorkerInfo[]> {
     const args = self ? [self.id, lifetimeMs, JSON.stringify(self)] : [];
     const texts = await beat(this.#redis, [this.#keys.workers], args);
-    return texts.flatMap((text) => decode(workerInfo, text) ?? []);
+    return texts.flatMap((text) => parseJson(workerInfo, text) ?? []);
   }
 
   async leave(id: string): Promise<void> {
@@ -81,13 +82,13 @@ export class Presence {
   async catalog(): Promise<ControllerInfo[]> {
     const texts = await this.#redis.hvals(this.#keys.catalog);
     return texts
-      .flatMap((text) => decode(controllerInfo, text) ?? [])
+      .flatMap((text) => parseJson(controllerInfo, text) ?? [])
       .sort((a, b) => a.name.localeCompare(b.name));
   }
 
   async resyncMarks(): Promise<Map<string, ResyncMark | undefined>> {
     const stored = Object.entries(await this.#redis.hgetall(this.#keys.resyncs));
-    return new Map(stored.map(([name, text]) => [name, decode(resyncMark, text)]));
+    return new Map(stored.map(([name, text]) => [name, parseJson(resyncMark, text)]));
   }
 
   async markResync(controller: string, mark: ResyncMark): Promise<void> {

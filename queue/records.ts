@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { parseJson } from "../operator/json.ts";
 import { CAUSES, type Cause } from "../operator/result.ts";
-import { decode } from "./script.ts";
 
 const OUTCOMES = ["ok", "requeue", "gone", "error", "terminal"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
@@ -70,7 +70,7 @@ const stored = z.object({
 });
 
 export function decodeRecord(text: string | null | undefined): KeyRecord | undefined {
-  return decode(stored, text);
+  return parseJson(stored, text);
 }
 
 export function encodeRecord({ runs, ...rest }: KeyRecord): string {

@@ -21,16 +21,6 @@ export function script<T>(
 export const NOW = `local time = redis.call("TIME")
 local now = time[1] * 1000 + math.floor(time[2] / 1000)`;
 
-/** Reads stored JSON. Redis is disposable, so a value that does not fit counts as none. */
-export function decode<T>(schema: z.ZodType<T>, text: string | null | undefined): T | undefined {
-  if (!text) return undefined;
-  try {
-    return schema.safeParse(JSON.parse(text)).data;
-  } catch {
-    return undefined;
-  }
-}
-
 /** The fields of one hash that match, with their values, a step at a time. A field may come twice. */
 export async function* scanHash(
   redis: Redis,

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Redis } from "ioredis";
 import * as z from "zod";
+import { parseJson } from "../operator/json.ts";
 import type { Keys } from "./keys.ts";
-import { decode, scanHash, script } from "./script.ts";
+import { scanHash, script } from "./script.ts";
 import { encodeSeen, type Indexed, storedSeen } from "./seen.ts";
 
 /** The index of a watch that no bridge has held for this long is dropped. */
@@ -104,7 +105,7 @@ export class WatchIndex {
   async read(keys: readonly string[]): Promise<(Indexed | undefined)[]> {
     if (keys.length === 0) return [];
     const texts = await this.#redis.hmget(this.#keys[2], ...keys);
-    return texts.map((text) => decode(storedSeen, text));
+    return texts.map((text) => parseJson(storedSeen, text));
   }
 
   /** Every key, in pages. A key may come twice. */

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import {
   admit,
   allow,
@@ -6,6 +5,7 @@ import {
   defineController,
   defineOperator,
   deny,
+  onlyMetadataChanged,
   Secret,
   ServiceAccount,
   validate,
@@ -41,9 +41,9 @@ export default defineOperator({
       }),
     ],
     webhooks: [
-      validate(Provider, (provider, { object, oldObject }) => {
+      validate(Provider, (provider, request) => {
         // A stored spec that today's settings refuse must not block edits to labels or finalizers.
-        if (oldObject && isDeepStrictEqual(object?.spec, oldObject.spec)) return admit();
+        if (onlyMetadataChanged(request)) return admit();
         const refusal = refusalOf(provider, settings);
         return refusal ? deny(refusal) : admit();
       }),

@@ -8,6 +8,7 @@ import {
   deny,
   type LabelSelector,
   type Operation,
+  onlyMetadataChanged,
   Role,
   RoleBinding,
   ruleFor,
@@ -66,12 +67,13 @@ export const immutablePurpose = defineWebhook({
 });
 
 function validateRow(row: Row, settings: Settings): Webhook {
-  return validate(row.kind, (object, { oldObject }) => {
+  return validate(row.kind, (object, request) => {
+    const { oldObject } = request;
     const problem = problemWith(row, object, settings);
     // A resource that was stored before a rule applied can still have its metadata edited.
     const inherited =
       oldObject &&
-      oldObject.metadata.generation === object.metadata.generation &&
+      onlyMetadataChanged(request) &&
       problemWith(row, oldObject, settings) === problem;
     if (problem && !inherited) {
       const message = `${row.kind.kind} ${object.metadata.name} is invalid: ${problem}`;

@@ -1,13 +1,13 @@
 import type { Logger } from "pino";
 import type { ObjectCache } from "../../kube/cache.ts";
 import { KubeReader } from "../../kube/reader.ts";
+import { within } from "../../kube/timing.ts";
 import { controllerNamed } from "../../operator/assemble.ts";
 import type { Reader } from "../../operator/client.ts";
 import type { Cell, SharedState } from "../../operator/state.ts";
 import type { AdmissionContext } from "../../operator/webhook.ts";
 import { listOf } from "../routing.ts";
 import type { Runtime } from "../runtime.ts";
-import { within } from "../timing.ts";
 
 /** The most that one review waits for Redis, over all its calls. */
 const REDIS_BUDGET_MS = 100;

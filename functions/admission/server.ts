@@ -1,10 +1,10 @@
 import type { Server } from "node:https";
 import { createSecureContext } from "node:tls";
 import { ObjectCache } from "../../kube/cache.ts";
+import { repeat } from "../../kube/timing.ts";
 import { messageOf, SetupError } from "../../operator/errors.ts";
 import { closeServer, createServer, listen } from "../http.ts";
 import type { Running, Runtime } from "../runtime.ts";
-import { repeat } from "../timing.ts";
 import { certificateSource, expiryOf } from "./certificates.ts";
 import { afterHeadStart } from "./hint-delivery.ts";
 import type { KeyPair } from "./issue.ts";

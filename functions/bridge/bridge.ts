@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
+import { repeat, within } from "../../kube/timing.ts";
 import { messageOf } from "../../operator/errors.ts";
 import { activeWatches } from "../active-watches.ts";
 import type { Running, Runtime } from "../runtime.ts";
-import { repeat, within } from "../timing.ts";
 import { Holder } from "./holder.ts";
 
 interface Held {

@@ -1,11 +1,11 @@
 import { once } from "node:events";
+import { pause } from "../../kube/timing.ts";
 import { GATE_KEY } from "../../operator/assemble.ts";
 import { backoffMs } from "../../operator/duration.ts";
 import { ApiError, isApiError, messageOf } from "../../operator/errors.ts";
 import { qualifiedName } from "../../operator/resource.ts";
 import { type Lease, LeaseLostError } from "../../queue/watch-index.ts";
 import type { Runtime } from "../runtime.ts";
-import { pause } from "../timing.ts";
 import type { WatchPlan } from "../watches.ts";
 import { Session } from "./session.ts";
 

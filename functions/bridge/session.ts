@@ -5,6 +5,7 @@ import {
   type WatchEvent,
   watchBatches,
 } from "../../kube/list-watch.ts";
+import { pause } from "../../kube/timing.ts";
 import { isApiError } from "../../operator/errors.ts";
 import { keyOf } from "../../operator/object.ts";
 import type { Indexed } from "../../queue/seen.ts";
@@ -12,7 +13,6 @@ import type { Lease, WatchIndex } from "../../queue/watch-index.ts";
 import { Router } from "../routing.ts";
 import type { Runtime } from "../runtime.ts";
 import { toSeen } from "../seen.ts";
-import { pause } from "../timing.ts";
 import type { WatchPlan } from "../watches.ts";
 import { IndexWriter } from "./index-writer.ts";
 

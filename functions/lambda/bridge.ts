@@ -1,9 +1,9 @@
+import { repeat } from "../../kube/timing.ts";
 import { isRecord } from "../../operator/object.ts";
 import { catchUp } from "../bridge/bridge.ts";
 import { addEventRoutes } from "../bridge/events.ts";
 import type { Program } from "../configure.ts";
 import { BODY_LIMIT_BYTES, createServer } from "../http.ts";
-import { repeat } from "../timing.ts";
 import { type Handler, lambdaHandler } from "./environment.ts";
 import { serve } from "./http.ts";
 import { waker } from "./wake.ts";

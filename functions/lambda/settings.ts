@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { SetupError } from "../../operator/errors.ts";
-import { duration, runtimeSettings } from "../settings.ts";
+import { durationSetting } from "../../operator/settings.ts";
+import { runtimeSettings } from "../settings.ts";
 import type { Aws } from "./aws.ts";
 
 /** The settings of a cloud function. It has no kubeconfig, since one may not fit in its environment. */
@@ -16,9 +17,9 @@ export const lambdaSettings = runtimeSettings.extend({
   workerFunction: z.string(),
   maxWorkers: z.int().min(1).default(8),
   /** A worker with nothing to do stays for a timer that is due within this long. */
-  workerLinger: duration("10s"),
+  workerLinger: durationSetting("10s"),
   /** How long each scheduled bridge keeps its watches open. */
-  bridgeStay: duration("2s"),
+  bridgeStay: durationSetting("2s"),
 });
 
 export type LambdaSettings = z.output<typeof lambdaSettings>;

@@ -1,5 +1,5 @@
+import { within } from "../../kube/timing.ts";
 import { messageOf } from "../../operator/errors.ts";
-import { within } from "../timing.ts";
 import type { LambdaRuntime } from "./environment.ts";
 
 /** Covers a cold start. The worker clears the mark as soon as it is up. */

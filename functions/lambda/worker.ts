@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { pause } from "../../kube/timing.ts";
 import type { Program } from "../configure.ts";
-import { pause } from "../timing.ts";
 import { startWorker, type Worker } from "../worker/worker.ts";
 import { type Handler, type LambdaRuntime, lambdaHandler } from "./environment.ts";
 import { MAX_CHAIN, startWorkerIf } from "./wake.ts";

@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import * as z from "zod";
 import { KubeClient } from "../../kube/client.ts";
 import { recordEvent } from "../../kube/events.ts";
+import { pause } from "../../kube/timing.ts";
 import { controllerNamed } from "../../operator/assemble.ts";
 import type { Context, EventOptions } from "../../operator/context.ts";
 import type { Controller } from "../../operator/controller.ts";
@@ -18,7 +19,6 @@ import type { Lock } from "../../queue/lock.ts";
 import { setRules } from "../admission/registration.ts";
 import { listOf } from "../routing.ts";
 import type { Runtime } from "../runtime.ts";
-import { pause } from "../timing.ts";
 
 /** One attempt at one key. */
 export interface Run {

@@ -1,6 +1,7 @@
 import { listPages } from "../../kube/list-watch.ts";
-import { absent, KubeReader } from "../../kube/reader.ts";
+import { KubeReader } from "../../kube/reader.ts";
 import type { Controller } from "../../operator/controller.ts";
+import { ignoreNotFound } from "../../operator/errors.ts";
 import { keyOf } from "../../operator/object.ts";
 import type { Job, JobOf } from "../../queue/jobs.ts";
 import type { Lock } from "../../queue/lock.ts";
@@ -35,7 +36,7 @@ export async function sweep(runtime: Runtime, controller: Controller, lock: Lock
           for (const { metadata } of items) listed.add(keyOf(metadata));
       }
     } catch (error) {
-      absent(error);
+      ignoreNotFound(error);
     }
   }
   if (controller.type !== "object") return;

@@ -1,14 +1,12 @@
 import { KubeReader, readSelected } from "../../kube/reader.ts";
+import { pause } from "../../kube/timing.ts";
 import { refOf } from "../../operator/object.ts";
-
 import type { JobOf } from "../../queue/jobs.ts";
-
 import { watchNamed } from "../active-watches.ts";
 import { HEAD_START_MS, indexHasPassed } from "../head-start.ts";
 import { Router } from "../routing.ts";
 import type { Runtime } from "../runtime.ts";
 import { toSeen } from "../seen.ts";
-import { pause } from "../timing.ts";
 import { madeId } from "./owned.ts";
 
 /** Waits for an admitted write to be stored. After the last, it was refused or is the bridge's to find. */

@@ -1,11 +1,11 @@
 import { setMaxListeners } from "node:events";
+import { repeat } from "../../kube/timing.ts";
 import type { Controller } from "../../operator/controller.ts";
 import { messageOf } from "../../operator/errors.ts";
 import type { Consumer } from "../../queue/consumer.ts";
 import { type Job, TRIAGE_QUEUE } from "../../queue/jobs.ts";
 import type { Lock } from "../../queue/lock.ts";
 import type { Running, Runtime } from "../runtime.ts";
-import { repeat } from "../timing.ts";
 import { lookUp, sweep } from "./resync.ts";
 import { runKey } from "./run.ts";
 import { checkOwned, followHint } from "./triage.ts";

@@ -82,7 +82,7 @@ const GROUPS = [
   cross("ecp", "192 224 256 384 521 224bp 256bp 384bp 512bp"),
   "curve25519 x25519 curve448 x448",
 ].join(" ");
-export const ICMP = [
+const ICMP = [
   "any ping pong redirect communication-prohibited destination-unreachable fragmentation-needed",
   "ip-header-bad parameter-problem port-unreachable precedence-cutoff protocol-unreachable",
   "required-option-missing source-quench source-route-failed time-exceeded ttl-exceeded",
