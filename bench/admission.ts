@@ -12,7 +12,7 @@ import { cpuMsIn } from "./timing.ts";
 interface Server {
   port: number;
   path: string;
-  cpuMs(): Promise<number>;
+  cpuMs(this: void): Promise<number>;
 }
 
 /** A Pod of about 100 kB. */

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
@@ -14,7 +14,7 @@ const pages = await Promise.all(
   paths.map(async (path) => ({ path, text: await readFile(path, "utf8") })),
 );
 
-test("the TypeScript samples compile against the built package", async () => {
+test("the TypeScript samples, and the checks on inferred types, compile against the built package", async () => {
   await mkdir(".kubeloop", { recursive: true });
   const dir = await mkdtemp(".kubeloop/samples-");
   onTestFinished(() => rm(dir, { recursive: true }));
@@ -24,6 +24,7 @@ test("the TypeScript samples compile against the built package", async () => {
       await writeFile(join(dir, `${basename(path, ".md")}.ts`), samples.join("\n"));
   }
   expect(await readdir(dir)).toContain("writing-an-operator.ts");
+  await copyFile("test/fixtures/inference.ts", join(dir, "inference.ts"));
   const compilerOptions = {
     target: "es2023",
     module: "nodenext",

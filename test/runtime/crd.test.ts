@@ -1,15 +1,7 @@
-import { expect, expectTypeOf, test } from "vitest";
+import { expect, test } from "vitest";
 import * as z from "zod";
 import { installCrds } from "../../cli/cluster/install.ts";
-import {
-  crdOf,
-  Deployment,
-  defineController,
-  defineOperator,
-  defineResource,
-  Pod,
-  watch,
-} from "../../operator/index.ts";
+import { crdOf, defineController, defineResource, Pod } from "../../operator/index.ts";
 import { assemble } from "../../operator/assemble.ts";
 import { sharedCluster, unique } from "../support/cluster.ts";
 
@@ -101,45 +93,4 @@ test("mistakes in a definition are named", () => {
   expect(build(controller as never)).toThrow("controllers[0] is not a controller");
   expect(build(controller({ timeout: "soon" }))).toThrow('Controller "pods" has a bad `timeout`');
   expect(() => defineResource({ ...names, group: "nodots" })).toThrow("group: must be a domain");
-});
-
-// The compiler checks these, in `npm run typecheck`.
-test("types flow from the schemas", () => {
-  const Site = defineResource({
-    ...names,
-    spec: z.object({ replicas: z.int().default(1) }),
-    status: z.object({ url: z.string() }),
-  });
-  const controller = defineController({
-    name: "site",
-    for: Site,
-    state: z.object({ etag: z.string() }),
-    watches: [
-      watch(Pod, {
-        fields: { spec: { nodeName: true } },
-        map: (pod) => (
-          expectTypeOf(pod.fields.spec?.nodeName).toEqualTypeOf<string | undefined>(), pod.name
-        ),
-      }),
-    ],
-    async reconcile(site, ctx) {
-      expectTypeOf(site.spec.replicas).toBeNumber();
-      expectTypeOf(await ctx.state.get()).toEqualTypeOf<{ etag: string } | undefined>();
-      expectTypeOf(
-        (await ctx.own(Deployment, { metadata: { name: "a" } })).status?.readyReplicas,
-      ).toEqualTypeOf<number | undefined>();
-      await ctx.client.create(Site, { metadata: { name: "defaults-are-optional" }, spec: {} });
-      // @ts-expect-error The status has no such field.
-      await ctx.status({ uri: "" });
-    },
-  });
-  const settings = z.object({ port: z.int() });
-  const operator = defineOperator({
-    name: "op",
-    settings,
-    setup: ({ port }) => (expectTypeOf(port).toBeNumber(), { controllers: [controller] }),
-  });
-  expect(operator.setup({ port: 1 }, { namespace: "", workerUser: "" }).controllers).toEqual([
-    controller,
-  ]);
 });

@@ -144,5 +144,3 @@ export async function createSite(cluster: TestCluster, options: SiteOptions) {
     },
   };
 }
-
-export type Site = Awaited<ReturnType<typeof createSite>>;
