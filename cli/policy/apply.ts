@@ -30,7 +30,8 @@ function checkForCluster({ document }: Policy, { values, userinfo }: ApplyFlags)
 }
 
 async function run(paths: string[], flags: ApplyFlags): Promise<void> {
-  const { policies, exceptions } = await readPolicies(paths);
+  const { policies, exceptions, warnings } = await readPolicies(paths);
+  for (const warning of warnings) console.error(`Warning: ${warning}`);
   for (const policy of policies) checkForCluster(policy, flags);
   const payloads = await Promise.all((flags.payload ?? []).map((file) => readPayload(file)));
   const objects = [...(await readObjects(flags.resource ?? [])).map(withTrueScope), ...payloads];

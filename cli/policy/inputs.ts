@@ -104,7 +104,7 @@ export function distinct(objects: JsonMap[]): JsonMap[] {
 /** Compiles the policies and exceptions in these files and folders, and passes over other objects. */
 export async function readPolicies(
   paths: readonly string[],
-): Promise<{ policies: Policy[]; exceptions: Exception[] }> {
+): Promise<{ policies: Policy[]; exceptions: Exception[]; warnings: string[] }> {
   const [policies, exceptions]: [Policy[], Exception[]] = [[], []];
   for (const { place, value } of await documentsAt(paths)) {
     if (!isMap(value) || !isPolicyDocument(value)) continue;
@@ -115,5 +115,8 @@ export async function readPolicies(
     );
   }
   if (policies.length === 0) throw new SetupError(`There is no policy in ${paths.join(", ")}.`);
-  return { policies, exceptions };
+  const warnings = [...policies, ...exceptions].flatMap(({ key, notes }) =>
+    notes.map((note) => `${key}: ${note}`),
+  );
+  return { policies, exceptions, warnings };
 }

@@ -11,7 +11,7 @@ import {
   listAt,
   textAt,
 } from "../../controllers/policy/values/json.ts";
-import { parsed, within } from "../../controllers/policy/engine/schema.ts";
+import { parsed, unsupported, within } from "../../controllers/policy/engine/schema.ts";
 import { messageOf } from "../../operator/errors.ts";
 import { readDocuments } from "../../kube/yaml-file.ts";
 import { distinct, inNamespace, readAs, readObjects, readPolicies } from "./inputs.ts";
@@ -59,6 +59,7 @@ const suiteFile = z.object({
   userinfo: path,
   context: path,
   results: z.array(row).nullish(),
+  checks: unsupported("an assertion tree"),
 });
 
 /** One expected result that did not come about. */
@@ -80,6 +81,8 @@ export interface SuiteReport {
   /** Why it could not be loaded. */
   error?: string;
   mismatches: Mismatch[];
+  /** The fields of its policies that have no effect. */
+  warnings: string[];
 }
 
 /** Drops what suites do not compare: nulls, empty containers and the labels that generate adds. */
@@ -119,11 +122,11 @@ function isRuleOf({ rule }: Row, { rule: { name } }: Finding): boolean {
 async function judgeAll(
   file: string,
   suite: z.output<typeof suiteFile>,
-): Promise<(Mismatch | undefined)[]> {
+): Promise<{ verdicts: (Mismatch | undefined)[]; warnings: string[] }> {
   const beside = (name: string): string => resolve(dirname(file), name);
   const read = (names: string[]): Promise<JsonMap[]> => readObjects(names.map(beside));
   const rows = suite.results ?? [];
-  const { policies, exceptions } = await readPolicies(
+  const { policies, exceptions, warnings } = await readPolicies(
     [...suite.policies, ...suite.exceptions].map(beside),
   );
   const payloads = [suite.jsonPayload ?? [], suite.jsonPayloads]
@@ -198,7 +201,7 @@ async function judgeAll(
       judge(one, name, objects),
     );
   });
-  return (await Promise.all(verdicts)).flat();
+  return { verdicts: (await Promise.all(verdicts)).flat(), warnings };
 }
 
 function expectedFile(one: Row): string | null | undefined {
@@ -210,7 +213,7 @@ export async function runSuite(file: string): Promise<SuiteReport> {
   let document: unknown;
   try {
     [document] = await readDocuments(file);
-    const verdicts = await judgeAll(
+    const { verdicts, warnings } = await judgeAll(
       file,
       within(file, () => parsed(suiteFile, document)),
     );
@@ -220,10 +223,11 @@ export async function runSuite(file: string): Promise<SuiteReport> {
       passed: verdicts.length - mismatches.length,
       failed: mismatches.length,
       mismatches,
+      warnings,
     };
   } catch (error) {
     const counts = listAt(document, "results").map((one) => listAt(one, "resources").length || 1);
     const failed = counts.reduce((total, count) => total + count, 0);
-    return { file, passed: 0, failed, error: messageOf(error), mismatches: [] };
+    return { file, passed: 0, failed, error: messageOf(error), mismatches: [], warnings: [] };
   }
 }

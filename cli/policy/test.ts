@@ -27,6 +27,8 @@ export async function test(folders: string[], { json }: { json?: boolean }): Pro
   for (const file of new Set(found.flat())) suites.push(await runSuite(file));
   if (suites.length === 0)
     throw new SetupError(`There is no kyverno-test.yaml in or below ${folders.join(", ")}.`);
+  for (const { file, warnings } of suites)
+    for (const warning of warnings) console.error(`Warning: ${file}: ${warning}`);
   const total = (field: "passed" | "failed"): number =>
     suites.reduce((sum, suite) => sum + suite[field], 0);
   const [passed, failed] = [total("passed"), total("failed")];

@@ -121,3 +121,17 @@ test("policy apply names the kinds of a policy that matched nothing", async () =
   const policy = policyOf({ match: matching("Pods"), validate: { deny: {} } });
   expect((await applied(policy, pod())).stderr).toContain("p (for Pods)");
 });
+
+test("both commands warn of a field that has no effect", async () => {
+  const dir = await edited("policies.yaml", "\nspec:", "\nspec:\n  webhookTimeoutSeconds: 30");
+  const apply = ["apply", join(dir, "policies.yaml"), "-r", join(dir, "pods.yaml")];
+  for (const args of [["test", dir], apply])
+    expect((await kubeloop(["policy", ...args])).stderr).toMatch(
+      /^Warning: .*: spec.webhookTimeoutSeconds has no effect/,
+    );
+});
+
+test("a suite with checks that we cannot make does not pass", async () => {
+  const dir = await edited("kyverno-test.yaml", "results:", "checks: [{}]\nresults:");
+  expect((await runSuite(join(dir, "kyverno-test.yaml"))).error).toContain("checks");
+});

@@ -16,6 +16,54 @@ test.each([
   expect(() => compilePolicy(policyOf({ validate }))).toThrow(message);
 });
 
+test("a rule that has two patches, or a context entry that has two sources, is refused", () => {
+  const mutate = { patchStrategicMerge: { a: 1 }, patchesJson6902: "[]" };
+  expect(() => compilePolicy(policyOf({ mutate }))).toThrow("has patchStrategicMerge and patches");
+  const context = [{ name: "c", variable: { value: 1 }, configMap: { name: "c" } }];
+  expect(() => compilePolicy(policyOf({ context, validate: { deny: {} } }))).toThrow(
+    "entry c has variable and configMap",
+  );
+});
+
+const refusing = (spec: object) =>
+  celPolicy("ValidatingPolicy", "pods", { validations: [{ expression: "false" }], ...spec });
+const denying = (spec: object, rule = {}) => policyOf({ validate: { deny: {} }, ...rule }, spec);
+
+test.each([
+  [denying({ webhookTimeoutSeconds: 30 }), "spec.webhookTimeoutSeconds"],
+  [denying({}, { reportProperties: { a: "b" } }), "rule r: reportProperties"],
+  [refusing({ auditAnnotations: [{ key: "a" }] }), "spec.auditAnnotations"],
+  [
+    refusing({ webhookConfiguration: { timeoutSeconds: 3 } }),
+    "spec.webhookConfiguration.timeoutSeconds",
+  ],
+  [
+    refusing({ validations: [{ expression: "true", reason: "Invalid" }] }),
+    "spec.validations[0].reason",
+  ],
+])("a field that has no effect is noted: %#", (policy, field) => {
+  expect(compilePolicy(policy).notes).toEqual([expect.stringContaining(`${field} has no effect`)]);
+});
+
+test("a value that asks for what happens anyway is not noted", () => {
+  const policy = denying(
+    { webhookTimeoutSeconds: 10, useServerSideApply: false },
+    { skipBackgroundRequests: true, reportProperties: {} },
+  );
+  expect(compilePolicy(policy).notes).toEqual([]);
+});
+
+test.each([denying, refusing])(
+  "a webhook's conditions pick requests, and spare scans: %#",
+  (make) => {
+    const matchConditions = [{ name: "c", expression: "request.userInfo.username != 'ci'" }];
+    const policy = make({ webhookConfiguration: { matchConditions } });
+    const by = (username: string) =>
+      run(policy, pod(), { user: { userInfo: { username } } }).status;
+    expect([by("ci"), by("ann"), run(policy).status]).toEqual([undefined, "fail", "fail"]);
+  },
+);
+
 test("names from a context or a loop are known", () => {
   const context = [{ name: "mine", variable: { value: "a" } }];
   const foreach = [{ list, ...denyIf("{{ element0.name }}", "Equals", "{{ mine }}") }];

@@ -1,8 +1,10 @@
 import { expect, onTestFinished, test } from "vitest";
 import { patternPolicies } from "../../bench/policy-fixtures.ts";
 import { samplePod } from "../../bench/reviews.ts";
+import { POLICY_KINDS } from "../../controllers/policy/cluster/kinds.ts";
 import { ValidatingWebhookConfiguration } from "../../operator/index.ts";
 import { dumpRedis, waitFor } from "../support/cluster.ts";
+import { postReview, reviewOf } from "../support/reviews.ts";
 import { dataOf, enforce, it, maps } from "./harness.ts";
 import { configMap, denyIf, deployment, matching, pod, policyOf } from "./support.ts";
 
@@ -43,6 +45,21 @@ test("a policy that could not work is refused when applied", async () => {
   await expect(it.create(policyOf({ generate }))).rejects.toThrow(
     "add services to the setting policy.write",
   );
+});
+
+test("what will have no effect is a warning when applied, and stays in the status", async () => {
+  const rule = { match: matching("Node"), validate: { deny: {} } };
+  const policy = policyOf(rule, { ...enforce, webhookTimeoutSeconds: 30 });
+  const notes = [
+    expect.stringContaining("admission passes over Node"),
+    expect.stringContaining("spec.webhookTimeoutSeconds has no effect"),
+  ];
+  const review = reviewOf(POLICY_KINDS[0]!, policy);
+  const { warnings } = (await postReview(it.operator, "/webhooks/policy-check", review)).body
+    .response;
+  expect(warnings).toEqual(notes);
+  await it.install(policy);
+  expect((await it.get(policy)).status.conditions[0].message).toBe(warnings.join(" "));
 });
 
 test("Audit keeps a report that follows the policy, and registers no webhook", async () => {

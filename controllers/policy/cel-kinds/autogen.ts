@@ -24,7 +24,10 @@ function moved<T>(value: T, reference: RegExp, path: readonly string[]): T {
 
 function rewritten(spec: CelSpec, path: readonly string[]): CelSpec {
   if (!spec.mutations)
-    return moved(spec, /(object|oldObject)\.(spec|metadata(?!\.namespace))/g, path);
+    return {
+      ...moved(spec, /(object|oldObject)\.(spec|metadata(?!\.namespace))/g, path),
+      webhookConfiguration: spec.webhookConfiguration,
+    };
   const reference = /(object|oldObject)\.(spec|metadata\.labels|metadata\.annotations)/g;
   return {
     ...spec,

@@ -2,8 +2,9 @@ import * as z from "zod";
 import { labelSelector, narrows, selects } from "../engine/label-selector.ts";
 import type { KindSelector, Subject } from "../engine/model.ts";
 import { kindNameOf, selectsKind } from "../engine/policy-set.ts";
-import { fields, ignored, texts } from "../engine/schema.ts";
+import { fields, texts } from "../engine/schema.ts";
 import { labelsOf, namespaceObjectOf } from "../engine/subject.ts";
+import { unheeded } from "../engine/unheeded.ts";
 import { spend } from "../values/budget.ts";
 
 const OPERATIONS = ["CREATE", "UPDATE", "DELETE", "CONNECT"] as const;
@@ -24,7 +25,7 @@ export const constraints = fields({
   excludeResourceRules: z.array(resourceRule).optional(),
   namespaceSelector: labelSelector.optional(),
   objectSelector: labelSelector.optional(),
-  matchPolicy: ignored,
+  matchPolicy: unheeded("a request in another version of a kind is matched too", "Equivalent"),
 });
 export type Constraints = z.output<typeof constraints>;
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { compileExpression, type Environment } from "../cel/compile.ts";
+import { STANDARD } from "../cel/library/index.ts";
 import { asBool, deferred } from "../cel/macros.ts";
 import type { Activation, Overload, Program } from "../cel/overloads.ts";
 import { mapOf, type Value } from "../cel/values.ts";
@@ -11,8 +12,9 @@ import {
   type Policy,
   type Subject,
 } from "../engine/model.ts";
-import { fields, ignored, text, within } from "../engine/schema.ts";
+import { fields, text, within } from "../engine/schema.ts";
 import { namespaceObjectOf } from "../engine/subject.ts";
+import { unheeded } from "../engine/unheeded.ts";
 import { attempt } from "../values/budget.ts";
 
 export const namedExpressions = z
@@ -21,7 +23,12 @@ export const namedExpressions = z
 export type Named = z.output<typeof namedExpressions>;
 
 export const validations = z.array(
-  fields({ expression: z.string(), message: text, messageExpression: text, reason: ignored }),
+  fields({
+    expression: z.string(),
+    message: text,
+    messageExpression: text,
+    reason: unheeded("every denial has the reason Forbidden", "Forbidden"),
+  }),
 );
 
 export function activationOf(
@@ -84,6 +91,22 @@ export function compileMatchConditions(
     }
     if (failure) throw failure;
     return true;
+  };
+}
+
+/**
+ * A webhook's `matchConditions`. Policies share webhooks, so these are checked here and not by the
+ * API server. They are written for requests, so one that breaks on a stored object excuses nothing.
+ */
+export function compileWebhookConditions(
+  conditions: Named,
+  policy: Policy,
+): (subject: Subject) => boolean {
+  if (!conditions?.length) return () => true;
+  const holds = compileMatchConditions(conditions, environmentOf(STANDARD));
+  return (subject) => {
+    const check = (): boolean => holds(activationOf(subject, policy));
+    return subject.requester ? check() : attempt(check, () => true);
   };
 }
 

@@ -13,7 +13,8 @@ import {
   type Rule,
   skip,
 } from "../engine/model.ts";
-import { fields, ignored, parsed, texts } from "../engine/schema.ts";
+import { fields, parsed, texts } from "../engine/schema.ts";
+import { notesIn, unheeded } from "../engine/unheeded.ts";
 import { attempt } from "../values/budget.ts";
 import type { JsonMap } from "../values/json.ts";
 import { autogenVariants, type Variant } from "./autogen.ts";
@@ -23,6 +24,7 @@ import {
   compileAt,
   compileMatchConditions,
   compileValidations,
+  compileWebhookConditions,
   environmentOf,
   namedExpressions,
 } from "./expressions.ts";
@@ -132,13 +134,15 @@ function rulesOf(kind: Kind, variant: Variant, policy: Policy): Rule[] {
             () => false,
           )
       : holds;
+  const selected = constraints ? compileConstraints(constraints) : () => true;
+  const admitted = compileWebhookConditions(spec.webhookConfiguration?.matchConditions, policy);
   return kind.partsOf(variant, environment).map(({ body, ...parts }) => {
     const rule: Rule = {
       ...parts,
       policy,
       name: "",
       selectors: constraints?.resourceRules.flatMap(selectorsOf) ?? [PAYLOADS],
-      matches: constraints ? compileConstraints(constraints) : () => true,
+      matches: (subject) => selected(subject) && admitted(subject),
       needsRequester: readsRequester(spec),
       autogenOff:
         variant.path.length > 0 ? "spec.autogen.podControllers.controllers: []" : undefined,
@@ -179,6 +183,7 @@ export function compileCelPolicy(document: JsonMap): Policy {
     failOpen: spec.failurePolicy === "Ignore",
     callsOut: /\bhttp\.(Get|Post)\(/.test(JSON.stringify(spec)),
     firstRuleOnly: false,
+    notes: notesIn(spec, "spec"),
     rules: [],
   };
   policy.rules = [{ spec, path: [] }, ...autogenVariants(spec)].flatMap((one) =>
@@ -192,18 +197,16 @@ const exceptionSpec = fields({
   matchConditions: namedExpressions,
   images: texts,
   allowedValues: texts,
-  reportResult: ignored,
+  reportResult: unheeded("what is excepted is reported as skip", "skip"),
 });
 
 /** Compiles a `policies.kyverno.io` PolicyException. */
 export function compileCelException(document: JsonMap): Omit<Exception, "key"> {
-  const { policyRefs, matchConditions, images, allowedValues } = parsed(
-    exceptionSpec,
-    document.spec,
-    "spec",
-  );
+  const spec = parsed(exceptionSpec, document.spec, "spec");
+  const { policyRefs, matchConditions, images, allowedValues } = spec;
   const holds = compileMatchConditions(matchConditions, environmentOf(STANDARD));
   return {
+    notes: notesIn(spec, "spec"),
     images,
     allowedValues,
     covers: ({ policy }) =>

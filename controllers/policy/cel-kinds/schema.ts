@@ -1,5 +1,12 @@
 import * as z from "zod";
-import { fields, flag, ignored, texts, unsupported } from "../engine/schema.ts";
+import { fields, flag, texts, unsupported } from "../engine/schema.ts";
+import {
+  auditAnnotations,
+  nativePolicy,
+  timeoutSeconds,
+  unheeded,
+  useServerSideApply,
+} from "../engine/unheeded.ts";
 import { constraints } from "./constraints.ts";
 import { namedExpressions, validations } from "./expressions.ts";
 
@@ -28,8 +35,8 @@ export const celSpec = fields({
   }).optional(),
   autogen: fields({
     podControllers: fields({ controllers: texts }).optional(),
-    validatingAdmissionPolicy: ignored,
-    mutatingAdmissionPolicy: ignored,
+    validatingAdmissionPolicy: fields({ enabled: nativePolicy }).optional(),
+    mutatingAdmissionPolicy: fields({ enabled: nativePolicy }).optional(),
   }).optional(),
   validations: validations.optional(),
   validationActions: z.array(z.enum(["Deny", "Warn", "Audit"])).optional(),
@@ -37,9 +44,9 @@ export const celSpec = fields({
   generate: z.array(expression).optional(),
   targetMatchConstraints: constraints.optional(),
   targetMatchConditions: unsupported("a condition on targets"),
-  auditAnnotations: ignored,
-  reinvocationPolicy: ignored,
-  webhookConfiguration: ignored,
-  useServerSideApply: ignored,
+  auditAnnotations,
+  reinvocationPolicy: unheeded("the policy runs once for each request", "Never"),
+  webhookConfiguration: fields({ timeoutSeconds, matchConditions: namedExpressions }).optional(),
+  useServerSideApply,
 });
 export type CelSpec = z.output<typeof celSpec>;

@@ -26,7 +26,7 @@ export async function servedKinds(
   return [...preferred, ...(await Promise.all(more)).flat()];
 }
 
-function kindsFor(selector: KindSelector, served: readonly Resource[]): Resource[] {
+export function kindsFor(selector: KindSelector, served: readonly Resource[]): Resource[] {
   const { subresource } = selector;
   return served.filter(({ group, version, kind, plural }) =>
     selectsKind(selector, { group, version, kind, plural, subresource }),

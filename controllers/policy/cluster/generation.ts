@@ -11,7 +11,7 @@ import { evaluate } from "../engine/evaluate.ts";
 import { LABEL_PREFIX, MANAGED_BY } from "../engine/generated.ts";
 import type { Requester, Result, Rule } from "../engine/model.ts";
 import type { PolicySet } from "../engine/policy-set.ts";
-import { describeObject, groupVersionOf, nameOf, subjectOfObject } from "../engine/subject.ts";
+import { groupVersionOf, nameOf, subjectOfObject } from "../engine/subject.ts";
 import type { ReplayWorld } from "../engine/world.ts";
 import {
   equal,
@@ -28,7 +28,6 @@ import { CLUSTER, keyFor, NAMES, requester } from "./keys.ts";
 import { asJson } from "./kinds.ts";
 import { triggered } from "./lanes.ts";
 import type { Library } from "./library.ts";
-import { settingName } from "./settings.ts";
 
 /** For a controller, the addresses whose kinds it must watch. An empty name is every name. */
 export const FOLLOWED = defineState("policy-followed", z.array(z.string()));
@@ -160,14 +159,8 @@ export async function writeGenerated(
     textAt(wanted, "apiVersion"),
     textAt(wanted, "kind"),
   );
-  if (kind.scope === "Cluster" && rule.policy.namespace !== undefined)
-    throw new TerminalError(
-      `a namespaced policy cannot write ${kind.kind}, which has no namespace`,
-    );
-  if (!library.access.may("write", kind))
-    throw new TerminalError(
-      `${describeObject(wanted)} may not be written; add ${settingName(kind)} to the setting policy.write`,
-    );
+  const refusal = library.access.refusalToWrite(rule.policy, kind);
+  if (refusal) throw new TerminalError(refusal);
   const body = labelled(ctx, rule, trigger, wanted);
   const metadata = mapAt(body, "metadata");
   if (kind.scope === "Cluster") delete metadata.namespace;

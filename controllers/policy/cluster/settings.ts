@@ -1,6 +1,7 @@
 import ipaddr from "ipaddr.js";
 import * as z from "zod";
 import { allow, type Permission, type Resource } from "../../../operator/index.ts";
+import type { Policy } from "../engine/model.ts";
 
 function list(item: RegExp, example: string): z.ZodType<string[]> {
   const split = (value: unknown): unknown =>
@@ -68,6 +69,15 @@ export class Access {
       ({ group, plural }) =>
         [kind.group, "*"].includes(group) && [kind.plural, "*"].includes(plural),
     );
+  }
+
+  /** Why a policy may not generate or change objects of a kind, if it may not. */
+  refusalToWrite(policy: Policy, kind: Resource): string | undefined {
+    if (kind.scope === "Cluster" && policy.namespace !== undefined)
+      return `a namespaced policy cannot write ${kind.kind}, which has no namespace`;
+    return this.may("write", kind)
+      ? undefined
+      : `it may not write ${kind.kind}; add ${settingName(kind)} to the setting policy.write`;
   }
 }
 

@@ -14,10 +14,10 @@ import { diff } from "../engine/json-patch.ts";
 import { type Result, titleOf } from "../engine/model.ts";
 import { describeObject, subjectOfRequest } from "../engine/subject.ts";
 import { equal, type JsonMap } from "../values/json.ts";
+import { assess } from "./assessment.ts";
 import { asJson, DOCUMENT_KINDS } from "./kinds.ts";
 import { EXEMPT_NAMESPACES, isExempt, LANES, type Lane, observed } from "./lanes.ts";
 import type { Library } from "./library.ts";
-import { missingAccess } from "./readiness.ts";
 import { noteRequest } from "./requests.ts";
 
 const MAX_LINES = 30;
@@ -85,13 +85,13 @@ function checkWebhook(library: Library): Webhook {
       // A policy that is already stored must still be able to lose its finalizers.
       if (!object || (oldObject && equal(asJson(object).spec, asJson(oldObject).spec)))
         return admit();
-      const { policy, error } = library.compile(object);
-      if (error) return deny(error);
+      const compiled = library.compile(object);
+      if (compiled.error) return deny(compiled.error);
       if (!library.honours(object))
         return admit(
           "This exception has no effect: its namespace is not in policy.exceptionNamespaces.",
         );
-      const { fatal, notes } = await missingAccess(library, ctx.client, policy);
+      const { fatal, notes } = await assess(library, ctx.client, compiled);
       return fatal ? deny(fatal) : admit(...notes);
     },
   });

@@ -15,6 +15,10 @@ export function globalContext(
     read(`/apis/kyverno.io/v2alpha1/globalcontextentries/${encodeURIComponent(name)}`),
     "spec",
   );
+  if (at(spec, "apiCall", "service") || textAt(spec, "apiCall", "method") === "POST")
+    throw new Error(
+      `the GlobalContextEntry ${name} may only GET from the API server; make the call in the rule`,
+    );
   const part = (field: string): string => textAt(spec, "kubernetesResource", field);
   const apiVersion = part("group") ? `${part("group")}/${part("version")}` : part("version");
   const where = { apiVersion, kind: part("resource"), namespace: part("namespace") };

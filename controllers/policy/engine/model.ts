@@ -124,6 +124,8 @@ export interface Policy {
   firstRuleOnly: boolean;
   /** If not, a failure is only a warning. */
   scored: boolean;
+  /** What its author should know: each field that is accepted but has no effect. */
+  notes: string[];
   rules: Rule[];
 }
 
@@ -136,6 +138,8 @@ export interface PodSecurityExclusion {
 
 export interface Exception {
   key: string;
+  /** As a policy's. */
+  notes: string[];
   covers(rule: Rule): boolean;
   applies(subject: Subject, rule: Rule): boolean;
   /** With any of these it narrows the rule, rather than skipping it. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { describeIssues, messageOf } from "../../../operator/index.ts";
-import { isMap, type Json } from "../values/json.ts";
+import { isMap, type Json, own } from "../values/json.ts";
 
 /** A map in which null means absent, and a misspelt field is refused rather than ignored. */
 export function fields<Shape extends z.ZodRawShape>(
@@ -17,8 +17,6 @@ export const json = z.custom<Json>((value) => value !== undefined, "Required");
 export const text = z.string().optional();
 export const texts = z.array(z.string()).optional();
 export const flag = z.boolean().optional();
-/** A field that has no bearing on what we do. */
-export const ignored = z.unknown().optional();
 /** Text that YAML may have read as a number or a boolean. */
 export const scalarText = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 
@@ -40,4 +38,13 @@ export function within<T>(place: string, compile: () => T): T {
   } catch (error) {
     throw new Error(`${place}: ${messageOf(error)}`, { cause: error });
   }
+}
+
+/** Only one of these fields would run, so with two the policy would do less than it says. */
+export function refuseSecondBody(name: string, block: object, bodies: readonly string[]): void {
+  const given = bodies.filter((field) => {
+    const body = own(block, field);
+    return Array.isArray(body) ? body.length > 0 : body !== undefined && body !== "";
+  });
+  if (given.length > 1) throw new Error(`${name} has ${given.join(" and ")}; split it in two`);
 }

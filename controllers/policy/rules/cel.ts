@@ -6,10 +6,9 @@ import {
   compileMatchConditions,
   compileValidations,
   environmentOf,
-  type Named,
 } from "../cel-kinds/expressions.ts";
 import { selects } from "../engine/label-selector.ts";
-import { fail, type Outcome, PASS, type Policy, type Subject, skip } from "../engine/model.ts";
+import { fail, type Outcome, PASS, skip } from "../engine/model.ts";
 import { labelsOf } from "../engine/subject.ts";
 import { readObjects } from "../engine/world.ts";
 import { attempt } from "../values/budget.ts";
@@ -17,14 +16,6 @@ import type { RuleSpec } from "./schema.ts";
 import type { Body } from "./validate.ts";
 
 type Cel = NonNullable<NonNullable<RuleSpec["validate"]>["cel"]>;
-
-/** Whether CEL conditions hold for a subject. */
-export function compileCelConditions(
-  conditions: Named,
-): (subject: Subject, policy: Policy) => boolean {
-  const holds = compileMatchConditions(conditions, environmentOf(STANDARD));
-  return (subject, policy) => holds(activationOf(subject, policy));
-}
 
 /** `validate.cel`, with its preconditions. It runs once for each parameter object, if it takes any. */
 export function compileCel(cel: Cel, { celPreconditions, validate }: RuleSpec): Body {

@@ -1,4 +1,5 @@
 import { globalContext } from "../engine/global-context.ts";
+import { refuseSecondBody } from "../engine/schema.ts";
 import { confine, type Query, readObjects } from "../engine/world.ts";
 import { overNames, overValue } from "../jmespath/compile.ts";
 import { attempt, spend } from "../values/budget.ts";
@@ -102,7 +103,10 @@ export function lackedBy({ apiCall, imageRegistry }: ContextEntry): string | und
   return writes ? "a POST to the API server other than a SubjectAccessReview" : undefined;
 }
 
+const SOURCES = ["variable", "configMap", "apiCall", "globalReference", "imageRegistry"];
+
 function loaderOf(entry: ContextEntry): Load {
+  refuseSecondBody(`the context entry ${entry.name}`, entry, SOURCES);
   if (lackedBy(entry)) return () => undefined;
   if (entry.variable) return variable(entry.variable);
   if (entry.configMap) return configMap(entry.configMap);

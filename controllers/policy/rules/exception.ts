@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Exception } from "../engine/model.ts";
-import { fields, ignored, parsed } from "../engine/schema.ts";
+import { fields, parsed } from "../engine/schema.ts";
+import { notesIn, unheeded } from "../engine/unheeded.ts";
 import type { JsonMap } from "../values/json.ts";
 import { anyWildcard } from "../values/wildcard.ts";
 import { compileConditions } from "./conditions.ts";
@@ -14,7 +15,7 @@ const exceptionSpec = fields({
   match,
   conditions: conditions.optional(),
   podSecurity: exclusions,
-  background: ignored,
+  background: unheeded("an exception applies to scans too", true),
 });
 
 /** Compiles a `kyverno.io` PolicyException. */
@@ -24,6 +25,7 @@ export function compileRuleException(document: JsonMap): Omit<Exception, "key"> 
   const holds = compileConditions(spec.conditions ?? {});
   checkExclusions(spec.podSecurity);
   return {
+    notes: notesIn(spec, "spec"),
     podSecurity: spec.podSecurity,
     covers: ({ policy, name }) =>
       policy.source === "kyverno" &&

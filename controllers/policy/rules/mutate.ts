@@ -2,6 +2,7 @@ import { applyJsonPatch, parsePatch } from "../engine/json-patch.ts";
 import { type LabelSelector, selects } from "../engine/label-selector.ts";
 import { strategicMerge } from "../engine/merge.ts";
 import { type Outcome, skip, type Targets } from "../engine/model.ts";
+import { refuseSecondBody } from "../engine/schema.ts";
 import { labelsOf, nameOf } from "../engine/subject.ts";
 import { confine } from "../engine/world.ts";
 import { attempt } from "../values/budget.ts";
@@ -83,11 +84,10 @@ function loopsPatcher(loops: NonNullable<Patches["foreach"]>, depth: number): Pa
   };
 }
 
-function patcherOf(
-  { patchStrategicMerge, patchesJson6902, foreach }: Patches,
-  depth: number,
-): Patcher {
-  if (foreach) return loopsPatcher(foreach, depth);
+function patcherOf(patches: Patches, depth: number): Patcher {
+  refuseSecondBody("mutate", patches, ["patchStrategicMerge", "patchesJson6902", "foreach"]);
+  const { patchStrategicMerge, patchesJson6902, foreach } = patches;
+  if (foreach?.length) return loopsPatcher(foreach, depth);
   if (patchStrategicMerge !== undefined) {
     const patchIn = template(patchStrategicMerge, []);
     return (scope, object) => {

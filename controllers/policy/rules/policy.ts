@@ -1,13 +1,15 @@
 import type { Operation } from "../../../operator/index.ts";
+import { compileWebhookConditions } from "../cel-kinds/expressions.ts";
 import { annotationOf, identityOf } from "../engine/identity.ts";
 import { selects } from "../engine/label-selector.ts";
 import { excepted, type Policy, type Rule, skip } from "../engine/model.ts";
-import { parsed, within } from "../engine/schema.ts";
+import { parsed, refuseSecondBody, within } from "../engine/schema.ts";
 import { labelsOf, namespaceObjectOf } from "../engine/subject.ts";
+import { notesIn } from "../engine/unheeded.ts";
 import { isMap, type JsonMap, textAt } from "../values/json.ts";
 import { anyWildcard } from "../values/wildcard.ts";
 import { autogenRules } from "./autogen.ts";
-import { compileCel, compileCelConditions } from "./cel.ts";
+import { compileCel } from "./cel.ts";
 import { compileGuard, lackedBy } from "./context.ts";
 import { compileGenerate, generateLifecycle } from "./generate.ts";
 import { compileMatch, filtersOf, namesRequester, selectorsOf } from "./match.ts";
@@ -20,7 +22,7 @@ import {
   rule as ruleSchema,
 } from "./schema.ts";
 import { rolesOf, Scope } from "./scope.ts";
-import { type Body, compileValidate, refuseSecondBody } from "./validate.ts";
+import { type Body, compileValidate, VALIDATE_BODIES } from "./validate.ts";
 import { checkVariables } from "./variables.ts";
 
 const READS_ROLES = /request\.(roles|clusterRoles)/;
@@ -68,7 +70,7 @@ function partsOf(
     throw new Error("celPreconditions needs validate.cel; use preconditions instead");
   if ([validate, mutate, generate].filter(Boolean).length > 1)
     throw new Error("it may have only one of validate, mutate and generate");
-  if (validate) refuseSecondBody(validate);
+  if (validate) refuseSecondBody("validate", validate, VALIDATE_BODIES);
   if (validate)
     return {
       type: "validate",
@@ -101,8 +103,7 @@ function compileRule(written: RuleSpec, spec: PolicySpec, policy: Policy): Rule 
   const guard = compileGuard(written);
   const included = compileMatch(written.match, "match");
   const excluded = compileMatch(written.exclude, "exclude");
-  const conditions = spec.webhookConfiguration?.matchConditions;
-  const admitted = conditions && compileCelConditions(conditions);
+  const admitted = compileWebhookConditions(spec.webhookConfiguration?.matchConditions, policy);
   const filters = [written.match, written.exclude].flatMap((block) => filtersOf(block).filters);
   // Only these bodies have anything to say about an object that is going.
   const judgesDeletes = written.validate?.deny ?? written.validate?.foreach;
@@ -113,8 +114,7 @@ function compileRule(written: RuleSpec, spec: PolicySpec, policy: Policy): Rule 
     name: written.name,
     selectors: selectorsOf(written.match, usual),
     needsRequester: READS_REQUESTER.test(text) || filters.some(namesRequester),
-    matches: (subject) =>
-      included(subject) && !excluded(subject) && (!admitted || admitted(subject, policy)),
+    matches: (subject) => included(subject) && !excluded(subject) && admitted(subject),
     run(subject, exceptions) {
       const root = new Scope(subject, rule);
       const scope = guard(readsRoles ? root.withRequest(() => rolesOf(subject)) : root);
@@ -167,6 +167,7 @@ export function compileRulePolicy(document: JsonMap, offline: boolean): Policy {
     failOpen: failsOpen(spec),
     callsOut: false,
     firstRuleOnly: spec.applyRules === "One",
+    notes: notesIn(spec, "spec"),
     rules: [],
   };
   const names = new Set<string>();
@@ -178,6 +179,7 @@ export function compileRulePolicy(document: JsonMap, offline: boolean): Policy {
       if (names.has(rule.name)) throw new Error("another rule has this name; rename one");
       names.add(rule.name);
       if (!offline) checkForCluster(rule, policy);
+      policy.notes.push(...notesIn(rule).map((note) => `rule ${rule.name}: ${note}`));
       add(rule);
       return rule;
     }),

@@ -1,16 +1,14 @@
 import * as z from "zod";
 import { namedExpressions, validations } from "../cel-kinds/expressions.ts";
 import { labelSelector } from "../engine/label-selector.ts";
+import { fields, flag, json, scalarText, text, texts, unsupported } from "../engine/schema.ts";
 import {
-  fields,
-  flag,
-  ignored,
-  json,
-  scalarText,
-  text,
-  texts,
-  unsupported,
-} from "../engine/schema.ts";
+  auditAnnotations,
+  nativePolicy,
+  timeoutSeconds,
+  unheeded,
+  useServerSideApply,
+} from "../engine/unheeded.ts";
 import type { Json } from "../values/json.ts";
 
 const filterFields = {
@@ -25,7 +23,7 @@ const filterFields = {
     namespaceSelector: labelSelector.optional(),
   }).optional(),
   subjects: z
-    .array(fields({ kind: z.string(), name: z.string(), namespace: text, apiGroup: ignored }))
+    .array(fields({ kind: z.string(), name: z.string(), namespace: text, apiGroup: text }))
     .optional(),
   roles: texts,
   clusterRoles: texts,
@@ -143,7 +141,13 @@ export const exclusions = z
   )
   .optional();
 
-const place = { apiVersion: text, kind: text, namespace: text, name: text, uid: ignored };
+const place = {
+  apiVersion: text,
+  kind: text,
+  namespace: text,
+  name: text,
+  uid: unheeded("objects are found by name", ""),
+};
 
 const generationFields = {
   ...place,
@@ -188,8 +192,8 @@ export const rule = fields({
         selector: labelSelector.optional(),
         parameterNotFoundAction: z.enum(["Allow", "Deny"]).optional(),
       }).optional(),
-      auditAnnotations: ignored,
-      generate: ignored,
+      auditAnnotations,
+      generate: nativePolicy,
     }).optional(),
     manifests: unsupported("checking manifest signatures"),
     assert: unsupported("an assertion tree"),
@@ -218,8 +222,8 @@ export const rule = fields({
   }).optional(),
   verifyImages: unsupported("image verification"),
   imageExtractors: unsupported("a custom image extractor"),
-  skipBackgroundRequests: ignored,
-  reportProperties: ignored,
+  skipBackgroundRequests: unheeded("what kubeloop writes sets off no rule", true),
+  reportProperties: unheeded("results in reports get no properties of yours"),
 });
 export type RuleSpec = z.output<typeof rule>;
 
@@ -239,11 +243,11 @@ export const policySpec = fields({
   mutateExistingOnPolicyUpdate: flag,
   webhookConfiguration: fields({
     failurePolicy,
-    timeoutSeconds: ignored,
+    timeoutSeconds,
     matchConditions: namedExpressions,
   }).optional(),
-  webhookTimeoutSeconds: ignored,
-  schemaValidation: ignored,
-  useServerSideApply: ignored,
+  webhookTimeoutSeconds: timeoutSeconds,
+  schemaValidation: unheeded("patches are not checked against schemas in advance", false),
+  useServerSideApply,
 });
 export type PolicySpec = z.output<typeof policySpec>;

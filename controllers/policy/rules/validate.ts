@@ -1,5 +1,6 @@
 import { messageOf } from "../../../operator/index.ts";
 import { type Exception, excepted, fail, type Outcome, PASS, skip } from "../engine/model.ts";
+import { refuseSecondBody } from "../engine/schema.ts";
 import { podOf } from "../engine/subject.ts";
 import { attempt } from "../values/budget.ts";
 import { bounded, isMap, type Json } from "../values/json.ts";
@@ -69,20 +70,17 @@ function loopsCheck(loops: NonNullable<Checks["foreach"]>, explain: Explain, dep
   };
 }
 
-const BODIES = ["pattern", "anyPattern", "deny", "foreach", "podSecurity", "cel"] as const;
-
-/** Only one body would run, so the policy would check less than it says. */
-export function refuseSecondBody(block: Partial<Record<(typeof BODIES)[number], unknown>>): void {
-  const given = BODIES.filter((name) => {
-    const body = block[name];
-    return Array.isArray(body) ? body.length > 0 : body !== undefined && body !== null;
-  });
-  if (given.length > 1)
-    throw new Error(`validate has ${given.join(" and ")}; give each a rule of its own`);
-}
+export const VALIDATE_BODIES = [
+  "pattern",
+  "anyPattern",
+  "deny",
+  "foreach",
+  "podSecurity",
+  "cel",
+] as const;
 
 function checkOf(checks: Checks, explain: Explain, depth: number): Check {
-  refuseSecondBody(checks);
+  refuseSecondBody("validate", checks, VALIDATE_BODIES);
   const { pattern, anyPattern, deny, foreach } = checks;
   if (deny) {
     const holds = compileConditions(deny.conditions ?? {});
