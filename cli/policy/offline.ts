@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { contained, evaluate } from "../../controllers/policy/engine/evaluate.ts";
+import { contained, dueAgain, evaluate } from "../../controllers/policy/engine/evaluate.ts";
 import type {
   Policy,
   Result,
@@ -150,11 +150,12 @@ export interface Finding extends Result {
   about: JsonMap;
 }
 
-const PHASES = (["mutate", "validate", "generate", "mutate-existing"] as const).map(
-  (type): RuleFilter =>
-    (rule) =>
-      rule.type === type,
-);
+function ofType(type: Rule["type"]): RuleFilter {
+  return (rule) => rule.type === type;
+}
+
+const MUTATE = ofType("mutate");
+const LATER_PHASES = [ofType("validate"), ofType("generate"), ofType("mutate-existing")];
 
 /** Runs these policies on one object, as admission and then a worker would. */
 export function runOffline(
@@ -164,8 +165,8 @@ export function runOffline(
 ): { findings: Finding[]; object: JsonMap } {
   const findings: Finding[] = [];
   let patched: JsonMap | undefined;
-  for (const phase of PHASES) {
-    for (const policy of set.policies) {
+  const runPhase = (phase: RuleFilter, policies: readonly Policy[]): void => {
+    for (const policy of policies) {
       const first = subjectFor(policy, original, surroundings);
       const subject = patched ? withObject(first, patched) : first;
       const entries = set.index(phase).candidates(subject);
@@ -180,6 +181,9 @@ export function runOffline(
           }
       }
     }
-  }
+  };
+  runPhase(MUTATE, set.policies);
+  runPhase(MUTATE, dueAgain(findings));
+  for (const phase of LATER_PHASES) runPhase(phase, set.policies);
   return { findings, object: patched ?? original };
 }

@@ -3,7 +3,7 @@ import { ConfigMap } from "../../operator/index.ts";
 import { waitFor } from "../support/cluster.ts";
 import { postReview, reviewOf } from "../support/reviews.ts";
 import { it } from "./harness.ts";
-import { celPolicy, configMap, onlyIn } from "./support.ts";
+import { celPolicy, configMap, countThenAdd, onlyIn } from "./support.ts";
 
 test("a ValidatingPolicy denies, warns and audits", async () => {
   const namespace = await it.cluster.namespace();
@@ -67,6 +67,27 @@ test("a MutatingPolicy patches new objects, and stored ones when asked", async (
   const fresh = { ...old, metadata: { namespace, generateName: "new-" } };
   await waitFor(async () => (await it.create(fresh)).data?.home === namespace);
   await waitFor(async () => (await it.get(old)).data?.home === namespace);
+});
+
+test("a MutatingPolicy that asks for it runs again after a later change", async () => {
+  const namespace = await it.cluster.namespace();
+  const [count, add] = countThenAdd("IfNeeded", { namespace });
+  const fresh = {
+    ...configMap(namespace, "", { own: "1" }),
+    metadata: { namespace, generateName: "c-" },
+  };
+  const counted = () => waitFor(async () => (await it.create(fresh)).metadata.labels?.keys === "2");
+  await it.install(count, add);
+  await counted();
+  // Now the change comes from a later webhook, so the second call is the API server's.
+  await it.install({ ...add, spec: { ...add.spec, failurePolicy: "Ignore" } });
+  await waitFor(async () => {
+    const review = reviewOf(ConfigMap, fresh, { namespace });
+    const { patch } = (await postReview(it.operator, "/webhooks/policy-reinvoke", review)).body
+      .response;
+    return !atob(patch).includes("added");
+  });
+  await counted();
 });
 
 test("a GeneratingPolicy creates, and restores", async () => {

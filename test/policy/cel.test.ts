@@ -2,7 +2,16 @@ import { describe, expect, test } from "vitest";
 import { celPolicies, patternPolicies } from "../../bench/policy-fixtures.ts";
 import { samplePod } from "../../bench/reviews.ts";
 import { compilePolicy } from "../../controllers/policy/compile.ts";
-import { celPolicy, configMap, deployment, pod, policyOf, run } from "./support.ts";
+import {
+  applying,
+  celPolicy,
+  configMap,
+  countThenAdd,
+  deployment,
+  pod,
+  policyOf,
+  run,
+} from "./support.ts";
 
 const validating = (expression: string, spec = {}, metadata = {}) =>
   celPolicy("ValidatingPolicy", "pods", { validations: [{ expression }], ...spec }, metadata);
@@ -97,15 +106,11 @@ test("a namespaced policy cannot read or generate elsewhere, even behind ||", ()
 });
 
 test("mutations run in order: keyed lists keep their order, and JSON patches are strict", () => {
-  const apply = (expression: string) => ({
-    patchType: "ApplyConfiguration",
-    applyConfiguration: { expression },
-  });
   const patch = (expression: string) => ({ patchType: "JSONPatch", jsonPatch: { expression } });
   const mutated = (...mutations: object[]) =>
     run(celPolicy("MutatingPolicy", "pods", { mutations }));
   const { object } = mutated(
-    apply("Object{spec: Object.spec{containers: [Object.spec.containers{name: 'side'}]}}"),
+    applying("Object{spec: Object.spec{containers: [Object.spec.containers{name: 'side'}]}}"),
     patch("[JSONPatch{op: 'add', path: '/spec/n', value: size(object.spec.containers)}]"),
     patch(
       "[JSONPatch{op: 'remove', path: '/spec/n'}, JSONPatch{op: 'test', path: '/kind', value: 'Job'}]",
@@ -113,6 +118,14 @@ test("mutations run in order: keyed lists keep their order, and JSON patches are
   );
   expect(object.spec).toMatchObject({ n: 2, containers: [{ name: "app" }, { name: "side" }] });
   expect(mutated(patch("[JSONPatch{op: 'add', path: '/a/b', value: 1}]")).status).toBe("error");
+});
+
+test.each([
+  ["Never", "1"],
+  ["IfNeeded", "2"],
+])("with reinvocationPolicy %s, a policy counts %s keys", (setting, keys) => {
+  const { object } = run(countThenAdd(setting), configMap("shop", "c", { own: "1" }));
+  expect(object.metadata.labels).toEqual({ keys });
 });
 
 test("the benchmark's two forms of each check agree, and each can fail", () => {

@@ -102,3 +102,21 @@ export async function serve(answer: (response: ServerResponse) => unknown) {
   await once(server, "listening");
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, requests };
 }
+
+export const applying = (expression: string) => ({
+  patchType: "ApplyConfiguration",
+  applyConfiguration: { expression },
+});
+
+/** `a` counts the keys of a ConfigMap, and `b`, which runs later, adds one. */
+export function countThenAdd(reinvocationPolicy: string, metadata = {}) {
+  const count = "Object{metadata: Object.metadata{labels: {'keys': string(size(object.data))}}}";
+  return Object.entries({ a: count, b: "Object{data: {'added': '1'}}" }).map(([name, expression]) =>
+    celPolicy(
+      "MutatingPolicy",
+      "configmaps",
+      { reinvocationPolicy, mutations: [applying(expression)] },
+      { ...metadata, name },
+    ),
+  );
+}

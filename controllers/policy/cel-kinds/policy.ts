@@ -183,6 +183,7 @@ export function compileCelPolicy(document: JsonMap): Policy {
     failOpen: spec.failurePolicy === "Ignore",
     callsOut: /\bhttp\.(Get|Post)\(/.test(JSON.stringify(spec)),
     firstRuleOnly: false,
+    reinvoke: spec.reinvocationPolicy === "IfNeeded",
     notes: notesIn(spec, "spec"),
     rules: [],
   };

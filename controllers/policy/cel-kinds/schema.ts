@@ -4,7 +4,6 @@ import {
   auditAnnotations,
   nativePolicy,
   timeoutSeconds,
-  unheeded,
   useServerSideApply,
 } from "../engine/unheeded.ts";
 import { constraints } from "./constraints.ts";
@@ -45,7 +44,7 @@ export const celSpec = fields({
   targetMatchConstraints: constraints.optional(),
   targetMatchConditions: unsupported("a condition on targets"),
   auditAnnotations,
-  reinvocationPolicy: unheeded("the policy runs once for each request", "Never"),
+  reinvocationPolicy: z.enum(["Never", "IfNeeded"]).optional(),
   webhookConfiguration: fields({ timeoutSeconds, matchConditions: namedExpressions }).optional(),
   useServerSideApply,
 });

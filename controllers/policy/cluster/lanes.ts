@@ -32,6 +32,17 @@ export interface Lane {
   decides: RuleFilter;
   /** Whether it also notes requests for the workers. */
   observes?: boolean;
+  /** Whether the API server calls it again after a later webhook's change. */
+  reinvoke?: boolean;
+}
+
+function mutating(name: string, failurePolicy: Lane["failurePolicy"], reinvoke: boolean): Lane {
+  const decides: RuleFilter = (rule) =>
+    admitted(rule) &&
+    rule.type === "mutate" &&
+    rule.policy.failOpen === (failurePolicy === "Ignore") &&
+    rule.policy.reinvoke === reinvoke;
+  return { name, type: "mutating", failurePolicy, reinvoke, decides };
 }
 
 /** Only rules that can refuse or change a write, and ask to fail closed, can block one while we are down. */
@@ -49,18 +60,10 @@ export const LANES: readonly Lane[] = [
     decides: advises,
     observes: true,
   },
-  {
-    name: "policy-mutate",
-    type: "mutating",
-    failurePolicy: "Fail",
-    decides: (rule) => admitted(rule) && rule.type === "mutate" && !rule.policy.failOpen,
-  },
-  {
-    name: "policy-mutate-open",
-    type: "mutating",
-    failurePolicy: "Ignore",
-    decides: (rule) => admitted(rule) && rule.type === "mutate" && rule.policy.failOpen,
-  },
+  mutating("policy-mutate", "Fail", false),
+  mutating("policy-mutate-open", "Ignore", false),
+  mutating("policy-reinvoke", "Fail", true),
+  mutating("policy-reinvoke-open", "Ignore", true),
 ];
 
 /** Left out of admission beside `kube-system` and our own, so that the cluster can always recover. */

@@ -9,7 +9,7 @@ import {
   type Verdict,
   type Webhook,
 } from "../../../operator/index.ts";
-import { decide, evaluate } from "../engine/evaluate.ts";
+import { decide, evaluate, evaluateAndReinvoke } from "../engine/evaluate.ts";
 import { diff } from "../engine/json-patch.ts";
 import { type Result, titleOf } from "../engine/model.ts";
 import { describeObject, subjectOfRequest } from "../engine/subject.ts";
@@ -54,7 +54,7 @@ async function review(
   const subject = subjectOfRequest(request, world, parent?.kind);
   const entries = set.index(lane.decides).candidates(subject);
   const { object, denials, warnings } = await world.settle(() => {
-    const { results, object } = evaluate(entries, subject);
+    const { results, object } = (lane.reinvoke ? evaluateAndReinvoke : evaluate)(entries, subject);
     const { denials, warnings } = decide(entries, subject, results);
     return { object, denials, warnings };
   });
@@ -112,6 +112,7 @@ export function policyWebhooks(library: Library, workerUser: string): Webhook[] 
       name: lane.name,
       type: lane.type,
       failurePolicy: lane.failurePolicy,
+      reinvoke: lane.reinvoke,
       rules: "dynamic",
       namespaceSelector: { matchExpressions: [outside] },
       rbac,

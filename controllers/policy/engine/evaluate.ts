@@ -90,6 +90,24 @@ export function evaluate(entries: readonly Entry[], first: Subject): Evaluation 
   });
 }
 
+/** The policies that ask to run again because a later one changed the object. */
+export function dueAgain(results: readonly Result[]): Policy[] {
+  const last = results.findLastIndex(({ patched }) => patched);
+  return results
+    .filter(({ rule, status }, index) => index < last && rule.policy.reinvoke && status !== "error")
+    .map(({ rule }) => rule.policy);
+}
+
+/** Like {@link evaluate}, with one more turn for the policies that are {@link dueAgain}. */
+export function evaluateAndReinvoke(entries: readonly Entry[], subject: Subject): Evaluation {
+  const first = evaluate(entries, subject);
+  const due = dueAgain(first.results);
+  if (due.length === 0) return first;
+  const again = entries.filter(({ rule }) => due.includes(rule.policy));
+  const { results, object } = evaluate(again, withObject(subject, first.object));
+  return { results: [...first.results, ...results], object };
+}
+
 /** What the results mean for a request. */
 export interface Decision {
   denials: Result[];

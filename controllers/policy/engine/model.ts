@@ -122,6 +122,8 @@ export interface Policy {
   callsOut: boolean;
   /** Stop after the first rule that applies. */
   firstRuleOnly: boolean;
+  /** Mutate once more if something later changes the object. */
+  reinvoke: boolean;
   /** If not, a failure is only a warning. */
   scored: boolean;
   /** What its author should know: each field that is accepted but has no effect. */

@@ -57,8 +57,12 @@ export class PolicySet {
   readonly #indexes = new WeakMap<RuleFilter, RuleIndex>();
 
   constructor(policies: readonly Policy[], exceptions: readonly Exception[] = []) {
-    // A fixed order, so that every instance mutates alike.
-    this.policies = policies.toSorted((a, b) => compare(a.key, b.key) || compare(a.kind, b.kind));
+    // The order of the mutating webhooks, then of names, so that the CLI and every instance agree.
+    const rank = ({ reinvoke, failOpen }: Policy): number =>
+      Number(reinvoke) * 2 + Number(failOpen);
+    this.policies = policies.toSorted(
+      (a, b) => rank(a) - rank(b) || compare(a.key, b.key) || compare(a.kind, b.kind),
+    );
     this.#entries = this.policies
       .flatMap((policy) => policy.rules)
       .map((rule) => ({ rule, exceptions: exceptions.filter((one) => one.covers(rule)) }));

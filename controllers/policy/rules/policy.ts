@@ -167,6 +167,7 @@ export function compileRulePolicy(document: JsonMap, offline: boolean): Policy {
     failOpen: failsOpen(spec),
     callsOut: false,
     firstRuleOnly: spec.applyRules === "One",
+    reinvoke: false,
     notes: notesIn(spec, "spec"),
     rules: [],
   };

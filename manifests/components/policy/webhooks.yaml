@@ -532,3 +532,51 @@ webhooks:
           values:
             - kube-system
             - kubeloop-system
+  - name: policy-reinvoke.kubeloop.kubeloop.io
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        name: kubeloop-admission
+        namespace: kubeloop-system
+        path: /webhooks/policy-reinvoke
+    failurePolicy: Fail
+    sideEffects: NoneOnDryRun
+    timeoutSeconds: 10
+    reinvocationPolicy: IfNeeded
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - kube-public
+            - kube-node-lease
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - kube-system
+            - kubeloop-system
+  - name: policy-reinvoke-open.kubeloop.kubeloop.io
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        name: kubeloop-admission
+        namespace: kubeloop-system
+        path: /webhooks/policy-reinvoke-open
+    failurePolicy: Ignore
+    sideEffects: NoneOnDryRun
+    timeoutSeconds: 10
+    reinvocationPolicy: IfNeeded
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - kube-public
+            - kube-node-lease
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - kube-system
+            - kubeloop-system
