@@ -120,6 +120,36 @@ test("mutations run in order: keyed lists keep their order, and JSON patches are
   expect(mutated(patch("[JSONPatch{op: 'add', path: '/a/b', value: 1}]")).status).toBe("error");
 });
 
+describe("autogen of a MutatingPolicy", () => {
+  const variables = [{ name: "last", expression: "size(object.?spec.containers.value()) - 1" }];
+  const expression = `[
+    JSONPatch{op: 'add', path: '/spec/containers/' + string(variables.last) + '/tty', value: true},
+    JSONPatch{op: 'add', path: '/metadata/labels/of', value: object.metadata.name}]`;
+  const patching = {
+    variables,
+    mutations: [{ patchType: "JSONPatch", jsonPatch: { expression } }],
+  };
+  const mutated = (spec: object) =>
+    run(celPolicy("MutatingPolicy", "pods", spec), deployment(pod()));
+
+  test("leaves controllers alone if it has a JSON patch", () => {
+    expect(mutated(patching).findings).toEqual([]);
+  });
+
+  test("aims a JSON patch at the template of the controllers that it lists", () => {
+    const autogen = { podControllers: { controllers: ["deployments"] } };
+    const expected = deployment(pod());
+    expected.spec.template.metadata = { labels: { app: "web", of: "web" } };
+    expected.spec.template.spec.containers[0].tty = true;
+    expect(mutated({ ...patching, autogen }).object).toEqual(expected);
+  });
+
+  test("computes variables from the template", () => {
+    const mutations = [applying("Object{spec: Object.spec{priority: variables.last}}")];
+    expect(mutated({ variables, mutations }).object.spec.template.spec.priority).toBe(0);
+  });
+});
+
 test.each([
   ["Never", "1"],
   ["IfNeeded", "2"],

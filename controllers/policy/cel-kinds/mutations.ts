@@ -7,22 +7,22 @@ import { strategicMerge } from "../engine/merge.ts";
 import type { Outcome, Targets } from "../engine/model.ts";
 import { labelsOf, nameOf, withObject } from "../engine/subject.ts";
 import { confine } from "../engine/world.ts";
-import { bounded, equal, type JsonMap, nest, textAt } from "../values/json.ts";
-import type { Variant } from "./autogen.ts";
+import { bounded, equal, type JsonMap, textAt } from "../values/json.ts";
 import { type Constraints, selectorsOf } from "./constraints.ts";
 import { activationOf, compileAt } from "./expressions.ts";
+import type { CelSpec } from "./schema.ts";
 
 type Mutate = (activation: Activation) => Outcome;
 
 /** Applies mutations in order, each seeing the last one's object. */
-export function compileMutations({ spec, path }: Variant, environment: Environment): Mutate {
+export function compileMutations(spec: CelSpec, environment: Environment): Mutate {
   const steps = (spec.mutations ?? []).map((mutation, index) => {
     const json = mutation.patchType === "JSONPatch";
     const { expression } = json ? mutation.jsonPatch : mutation.applyConfiguration;
     const program = compileAt(`mutation ${index + 1}`, expression, environment);
     return (activation: Activation, object: JsonMap): JsonMap => {
       const patch = toJson(program(activation));
-      if (!json) return strategicMerge(object, nest(path, patch), "keep");
+      if (!json) return strategicMerge(object, patch, "keep");
       try {
         return applyJsonPatch(object, parsePatch(patch), false);
       } catch (error) {

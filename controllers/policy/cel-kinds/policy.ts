@@ -11,13 +11,14 @@ import {
   type Outcome,
   type Policy,
   type Rule,
+  type Subject,
   skip,
 } from "../engine/model.ts";
 import { fields, parsed, texts } from "../engine/schema.ts";
 import { notesIn, unheeded } from "../engine/unheeded.ts";
 import { attempt } from "../values/budget.ts";
 import type { JsonMap } from "../values/json.ts";
-import { autogenVariants, type Variant } from "./autogen.ts";
+import { autogenVariants, onTemplate, type Variant } from "./autogen.ts";
 import { compileConstraints, selectorsOf } from "./constraints.ts";
 import {
   activationOf,
@@ -64,7 +65,7 @@ function validating({ spec }: Variant, environment: Environment): Parts[] {
 
 function mutating(variant: Variant, environment: Environment): Parts[] {
   const { evaluation, targetMatchConstraints: targets } = variant.spec;
-  const body = compileMutations(variant, environment);
+  const body = compileMutations(variant.spec, environment);
   const existing = evaluation?.mutateExisting?.enabled === true;
   const lifecycle = {
     existing,
@@ -118,7 +119,7 @@ const readsRequester = (spec: CelSpec): boolean =>
   /request\.\??userInfo/.test(JSON.stringify(spec));
 
 function rulesOf(kind: Kind, variant: Variant, policy: Policy): Rule[] {
-  const { spec } = variant;
+  const { spec, path } = variant;
   const constraints = spec.evaluation?.mode === "JSON" ? undefined : spec.matchConstraints;
   const environment = environmentOf(kind.functions, spec.variables);
   const validates = kind.list === "validations";
@@ -144,8 +145,7 @@ function rulesOf(kind: Kind, variant: Variant, policy: Policy): Rule[] {
       selectors: constraints?.resourceRules.flatMap(selectorsOf) ?? [PAYLOADS],
       matches: (subject) => selected(subject) && admitted(subject),
       needsRequester: readsRequester(spec),
-      autogenOff:
-        variant.path.length > 0 ? "spec.autogen.podControllers.controllers: []" : undefined,
+      autogenOff: path.length > 0 ? "spec.autogen.podControllers.controllers: []" : undefined,
       run(subject, exceptions) {
         const applying =
           exceptions.length > 0
@@ -153,8 +153,13 @@ function rulesOf(kind: Kind, variant: Variant, policy: Policy): Rule[] {
             : exceptions;
         for (const one of applying)
           if (!one.images?.length && !one.allowedValues?.length) return excepted(one);
-        const activation = activationOf(subject, policy, applying);
-        return applies(activation) ? body(activation) : UNMET;
+        const judge = (seen: Subject): Outcome => {
+          const activation = activationOf(seen, policy, applying);
+          return applies(activation) ? body(activation) : UNMET;
+        };
+        return parts.type === "mutate" && path.length > 0
+          ? onTemplate(path, subject, judge)
+          : judge(subject);
       },
     };
     return rule;

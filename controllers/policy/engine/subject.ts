@@ -92,6 +92,11 @@ export const TEMPLATE_PATHS: ReadonlyMap<string, readonly string[]> = new Map([
   ["CronJob", ["spec", "jobTemplate", "spec", "template"]],
 ]);
 
+/** A copy of a rule whose text has `path` between the two groups of each `reference`. */
+export function movedToTemplate<T>(rule: T, reference: RegExp, path: readonly string[]): T {
+  return JSON.parse(JSON.stringify(rule).replace(reference, `$1.${path.join(".")}.$2`)) as T;
+}
+
 export const CONTAINER_LISTS = ["containers", "initContainers", "ephemeralContainers"] as const;
 
 /** A Pod, or the template in a pod controller. */

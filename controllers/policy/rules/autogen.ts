@@ -1,4 +1,4 @@
-import { TEMPLATE_PATHS } from "../engine/subject.ts";
+import { movedToTemplate, TEMPLATE_PATHS } from "../engine/subject.ts";
 import { nest } from "../values/json.ts";
 import { filtersOf, parseKind } from "./match.ts";
 import type { Filter, Patches, RuleSpec } from "./schema.ts";
@@ -27,9 +27,7 @@ function copyFor(rule: RuleSpec, prefix: string, kinds: string[]): RuleSpec {
   const reference = rule.validate?.cel
     ? /\b(object|oldObject)\.(spec|metadata)/g
     : /(request\.(?:object|oldObject))\.(spec|metadata)/g;
-  const copy = JSON.parse(
-    JSON.stringify(rule).replace(reference, `$1.${path.join(".")}.$2`),
-  ) as RuleSpec;
+  const copy = movedToTemplate(rule, reference, path);
   copy.name = `${prefix}${rule.name}`.slice(0, 63);
   for (const { resources } of [copy.match, copy.exclude].flatMap((one) => filtersOf(one).filters))
     if (resources?.kinds?.some(isPod)) resources.kinds = kinds;
