@@ -1,5 +1,6 @@
 import { defineOperator } from "../../operator/index.ts";
-import { generatedControllers } from "./cluster/generated.ts";
+import { sourceController, surveyController } from "./cluster/following.ts";
+import { generatedController } from "./cluster/generated.ts";
 import { DOCUMENT_KINDS, GlobalContextEntry } from "./cluster/kinds.ts";
 import { Library } from "./cluster/library.ts";
 import { readinessController } from "./cluster/readiness.ts";
@@ -22,7 +23,9 @@ export default defineOperator({
         registryController(library),
         reportController(library),
         triggerController(library),
-        ...generatedControllers(library),
+        generatedController(library),
+        sourceController(library),
+        surveyController(library),
       ],
     };
   },

@@ -4,36 +4,41 @@ import {
   type Controller,
   defineKeyedController,
   type KubeObject,
-  type Resource,
   type Result,
   requeueAfter,
+  StateConflictError,
 } from "../../../operator/index.ts";
-import { LABEL_PREFIX } from "../engine/generated.ts";
+import { LABEL_PREFIX, POLICY_LABEL } from "../engine/generated.ts";
 import type { Rule } from "../engine/model.ts";
 import type { PolicySet } from "../engine/policy-set.ts";
 import { nameOf } from "../engine/subject.ts";
-import { textAt } from "../values/json.ts";
+import { type JsonMap, textAt } from "../values/json.ts";
+import { followGenerated, followSources } from "./following.ts";
 import {
   DELETE_WITH_POLICY,
-  FOLLOWED,
-  follow,
-  type Occasion,
-  ruleId,
+  labelValue,
+  occasionOn,
   ruleLabels,
-  runOn,
-  sourcesOf,
-  TRIGGERS,
   writeGenerated,
 } from "./generation.ts";
 import { failures, withLimitedRetries } from "./give-up.ts";
-import { type Address, addressOf, joinKey, keyFor, keyOfSeen, NAMES, splitKey } from "./keys.ts";
+import { type Address, addressOf, joinKey, keyFor, NAMES, splitKey } from "./keys.ts";
 import type { Library } from "./library.ts";
+import {
+  DEPENDENTS,
+  type Occasion,
+  ruleId,
+  runOn,
+  type Trigger,
+  TRIGGERS,
+  worthKeeping,
+} from "./occasions.ts";
 
 /** The labels that say where a generated object came from. Its key repeats them, to outlive it. */
 const ORIGIN = `policy-name policy-namespace rule-name trigger-group trigger-version trigger-kind
   trigger-namespace trigger-uid trigger-name`.split(/\s+/);
 
-export function generatedKey(address: Address, labels: Record<string, string> = {}): string {
+function generatedKey(address: Address, labels: Record<string, string> = {}): string {
   return `${keyFor(address)},${joinKey(...ORIGIN.map((name) => labels[LABEL_PREFIX + name]))}`;
 }
 
@@ -44,7 +49,7 @@ async function triggerOf(
   library: Library,
   { client }: Context,
   origin: Origin,
-): Promise<{ kind: Resource; object: KubeObject } | undefined> {
+): Promise<Trigger | undefined> {
   const apiVersion = [origin("trigger-group"), origin("trigger-version")].filter(Boolean).join("/");
   const kind = await library.discovery.require(client, apiVersion, origin("trigger-kind"));
   const [uid, namespace] = [origin("trigger-uid"), origin("trigger-namespace") || undefined];
@@ -57,6 +62,86 @@ async function triggerOf(
   }
   const object = name ? await client.get(kind, { namespace, name }) : undefined;
   return object?.metadata.uid === uid ? { kind, object } : undefined;
+}
+
+function ruleOf(set: PolicySet, origin: Origin): Rule | undefined {
+  const isOrigin = (rule: Rule): boolean =>
+    rule.type === "generate" &&
+    Object.entries(ruleLabels(rule)).every(
+      ([key, value]) => origin(key.slice(LABEL_PREFIX.length)) === value,
+    );
+  return set.policies.flatMap(({ rules }) => rules).find(isOrigin);
+}
+
+/** Deleting needs the present policies, and one that is only invalid has not gone. */
+async function ruleHasGone(
+  library: Library,
+  { client }: Context,
+  origin: Origin,
+): Promise<boolean> {
+  const documents = await library.documents(client);
+  const invalid = documents.some(
+    (one) => labelValue(one.metadata.name) === origin("policy-name") && library.compile(one).error,
+  );
+  return !invalid && !ruleOf(library.setOf(documents), origin);
+}
+
+/** The object that a key names, whether it exists or not. */
+interface Downstream {
+  object: KubeObject | undefined;
+  is(this: void, wanted: JsonMap): boolean;
+  remove(this: void): Promise<void>;
+}
+
+/** Makes the object what its rule now wants for a living trigger. */
+async function keepInStep(
+  library: Library,
+  ctx: Context,
+  { set, rule, trigger }: { set: PolicySet; rule: Rule; trigger: Trigger },
+  { object, is, remove }: Downstream,
+): Promise<Result> {
+  const { uid } = trigger.object.metadata;
+  const triggerKey = keyFor({ ...trigger.object, ...trigger.object.metadata });
+  const dependents = ctx.shared(DEPENDENTS, triggerKey);
+  const { [ctx.key]: entry, ...others } = (await dependents.get()) ?? {};
+  const remembered = await ctx.shared(TRIGGERS, triggerKey).get();
+  const served = remembered?.uid === uid ? remembered.served[ruleId(rule)] : undefined;
+  const known = served ?? entry?.occasion ?? occasionOn(ctx, rule, uid, object);
+  /** True if that was news, so the trigger may have changed without waking this key. */
+  const enter = async (): Promise<boolean> => {
+    if (entry?.rule === ruleId(rule) && (entry.occasion || !known)) return false;
+    const occasion = known && worthKeeping(rule, known);
+    await dependents.set({ ...others, [ctx.key]: { rule: ruleId(rule), uid, occasion } });
+    return true;
+  };
+  const settled = (again: boolean): Result => (again ? requeueAfter("1s") : undefined);
+  // It cannot be computed, but it must still go when its trigger does.
+  if (trigger.object.metadata.deletionTimestamp || (rule.needsRequester && !known?.requester))
+    return settled(await enter());
+
+  const world = library.world(ctx);
+  let occasion: Occasion = known ?? { operation: "CREATE" };
+  let result = await runOn(set, rule, world, trigger, occasion);
+  if (!known && (!result || result.status === "skip")) {
+    occasion = { operation: "UPDATE" };
+    result = await runOn(set, rule, world, trigger, occasion);
+  }
+  // A source may have changed before its watch began.
+  const newSource = await followSources(ctx, world);
+  if (result?.status === "error" && !result.generated) {
+    await enter();
+    throw new Error(result.message);
+  }
+  const wanted = result?.generated?.find(is);
+  if (!wanted) {
+    await remove();
+    if (entry) await dependents.set(Object.keys(others).length > 0 ? others : undefined);
+    return settled(newSource);
+  }
+  const provenance = { rule, trigger: trigger.object, occasion, random: world.drewRandom };
+  // One that is going is made again when it has gone.
+  if (!object?.metadata.deletionTimestamp) await writeGenerated(library, ctx, provenance, wanted);
+  return settled((await enter()) || newSource);
 }
 
 async function synchronize(library: Library, ctx: Context): Promise<Result> {
@@ -75,68 +160,44 @@ async function synchronize(library: Library, ctx: Context): Promise<Result> {
     if (object && uidLabel) await ctx.client.delete(kind, object);
   };
 
-  const isOrigin = (rule: Rule): boolean =>
-    rule.type === "generate" &&
-    Object.entries(ruleLabels(rule)).every(
-      ([key, value]) => origin(key.slice(LABEL_PREFIX.length)) === value,
-    );
-  const ruleIn = (set: PolicySet): Rule | undefined =>
-    set.policies.flatMap(({ rules }) => rules).find(isOrigin);
   const set = await library.forWorker(ctx);
-  const rule = ruleIn(set);
+  const rule = ruleOf(set, origin);
   if (!rule) {
-    if (labels[DELETE_WITH_POLICY] !== "true") return;
-    // Deleting needs the present policies, and one that is only invalid has not gone.
-    const documents = await library.documents(ctx.client);
-    const invalid = documents.some(
-      (one) => one.metadata.name === origin("policy-name") && library.compile(one).error,
-    );
-    return invalid || ruleIn(library.setOf(documents)) ? undefined : remove();
+    if (labels[DELETE_WITH_POLICY] === "true" && (await ruleHasGone(library, ctx, origin)))
+      await remove();
+    return;
   }
   if (!rule.lifecycle?.synchronize) return;
 
-  // The kind must stay watched after its rule has gone, for the cleaning up.
-  await follow(ctx, NAMES.generated, [keyFor({ ...address, namespace: "", name: "" })]);
+  await followGenerated(ctx, address);
   const trigger = await triggerOf(library, ctx, origin);
   if (!trigger) {
     // What a deletion made is meant to outlive its trigger.
-    const onDelete = rule.selectors.some(({ operations }) => operations.includes("DELETE"));
-    return onDelete ? undefined : remove();
+    const made = occasionOn(ctx, rule, origin("trigger-uid"), object);
+    const operations = made ? [made.operation] : rule.selectors.flatMap((one) => one.operations);
+    return operations.includes("DELETE") ? undefined : remove();
   }
-  if (trigger.object.metadata.deletionTimestamp) return;
-  const triggerKey = keyFor({ ...trigger.object, ...trigger.object.metadata });
-  const served = (await ctx.shared(TRIGGERS, triggerKey).get())?.served[ruleId(rule)];
-  if (!served?.requester && rule.needsRequester) return;
-  const world = library.world(ctx);
-  const operations: Occasion["operation"][] = served ? [served.operation] : ["CREATE", "UPDATE"];
-  let result: Awaited<ReturnType<typeof runOn>>;
-  for (const operation of operations)
-    if (!result || result.status === "skip")
-      result = await runOn(set, rule, world, trigger, { operation, requester: served?.requester });
-  const again = await follow(ctx, NAMES.source, sourcesOf(world));
-  if (result?.status === "error" && !result.generated) throw new Error(result.message);
-  const wanted = result?.generated?.find(
-    (one) =>
-      one.kind === kind.kind &&
-      nameOf(one) === address.name &&
-      (kind.scope === "Cluster" || textAt(one, "metadata", "namespace") === address.namespace),
+  const is = (one: JsonMap): boolean =>
+    one.kind === kind.kind &&
+    nameOf(one) === address.name &&
+    (kind.scope === "Cluster" || textAt(one, "metadata", "namespace") === address.namespace);
+  return keepInStep(library, ctx, { set, rule, trigger }, { object, is, remove }).catch(
+    (error: unknown) => {
+      // The objects of one trigger share a cell. Losing a race for it is not a failure to count.
+      if (error instanceof StateConflictError) return requeueAfter("1s");
+      throw error;
+    },
   );
-  if (!wanted) await remove();
-  // It is made again when it has gone.
-  else if (!object?.metadata.deletionTimestamp)
-    await writeGenerated(library, ctx, rule, trigger.object, wanted);
-  // The source may have changed before its watch began.
-  if (again) return requeueAfter("1s");
 }
 
 /** Keeps each synchronized object as its rule and trigger want it, and deletes it when they do not. */
-export function generatedControllers(library: Library): Controller[] {
-  const generated = defineKeyedController({
+export function generatedController(library: Library): Controller {
+  return defineKeyedController({
     name: NAMES.generated,
     state: failures,
     resyncEvery: "1h",
     dynamicWatch: {
-      labels: `${LABEL_PREFIX}policy-name`,
+      labels: POLICY_LABEL,
       when: anyChange,
       map: (seen, kind) =>
         generatedKey({ ...seen, apiVersion: kind.apiVersion, kind: kind.kind }, seen.labels),
@@ -144,21 +205,4 @@ export function generatedControllers(library: Library): Controller[] {
     rbac: [...library.access.reads, ...library.access.writes],
     reconcile: (_, ctx) => withLimitedRetries(ctx, () => synchronize(library, ctx)),
   });
-  const source = defineKeyedController({
-    name: NAMES.source,
-    dynamicWatch: { map: keyOfSeen },
-    rbac: library.access.reads,
-    async reconcile(key, ctx) {
-      const changed = addressOf(key);
-      const kind = await library.discovery.find(ctx.client, changed.apiVersion, changed.kind);
-      const isSource = (source: Address): boolean =>
-        [kind?.kind, kind?.plural].includes(source.kind) &&
-        (!changed.namespace || (source.namespace ?? changed.namespace) === changed.namespace) &&
-        (source.name || changed.name) === changed.name;
-      const sources = (await ctx.shared(FOLLOWED, NAMES.source).get()) ?? [];
-      if (!sources.map(addressOf).some(isSource)) return;
-      await Promise.all([ctx.resync(NAMES.generated), ctx.resync(NAMES.trigger)]);
-    },
-  });
-  return [generated, source];
 }

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import type { Resource, Seen } from "../../../operator/index.ts";
 
 /** The controllers that wake each other. */
@@ -8,9 +7,10 @@ export const NAMES = {
   trigger: "policy-trigger",
   generated: "policy-generated",
   source: "policy-source",
+  survey: "policy-survey",
 } as const;
 
-/** The registry's only key. */
+/** The only key of the registry, and of the survey. */
 export const CLUSTER = "cluster";
 
 /** Names an object of any kind. */
@@ -43,8 +43,3 @@ export function addressOf(key: string): Address {
   const [apiVersion = "", kind = "", namespace, name = ""] = splitKey(key);
   return { apiVersion, kind, namespace: namespace || undefined, name };
 }
-
-export const requester = z.object({
-  username: z.string().optional(),
-  groups: z.array(z.string()).optional(),
-});

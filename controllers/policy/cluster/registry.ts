@@ -15,7 +15,7 @@ import {
 } from "../../../operator/index.ts";
 import { groupVersionOf } from "../engine/subject.ts";
 import { kindsMatched, servedKinds, webhookRules } from "./coverage.ts";
-import { FOLLOWED } from "./generation.ts";
+import { FOLLOWED } from "./following.ts";
 import { addressOf, CLUSTER, NAMES } from "./keys.ts";
 import { DOCUMENT_KINDS } from "./kinds.ts";
 import { LANES, observed, reported, triggered } from "./lanes.ts";

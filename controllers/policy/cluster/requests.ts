@@ -8,15 +8,14 @@ import {
 import type { Subject } from "../engine/model.ts";
 import { labelsOf, nameOf } from "../engine/subject.ts";
 import { textAt } from "../values/json.ts";
-import { joinKey, keyFor, requester } from "./keys.ts";
+import { joinKey, keyFor } from "./keys.ts";
+import { occasion } from "./occasions.ts";
 
 /** All that a worker learns of a request. It acts on them only once the write is seen to be stored. */
-const facts = z.object({
+const facts = occasion.extend({
   id: z.string(),
   /** When it was made, in milliseconds since 1970. */
   at: z.number(),
-  operation: z.enum(["CREATE", "UPDATE", "DELETE"]),
-  requester,
   /** The version that an update replaced. */
   oldVersion: z.string(),
   /** Of a deleted object, which can no longer be read. */

@@ -4,31 +4,31 @@ import {
   defineKeyedController,
   type KubeObject,
   messageOf,
-  type Resource,
 } from "../../../operator/index.ts";
+import { POLICY_LABEL } from "../engine/generated.ts";
 import { type Rule, titleOf } from "../engine/model.ts";
 import type { PolicySet } from "../engine/policy-set.ts";
 import { subjectOfObject } from "../engine/subject.ts";
-import { generatedKey } from "./generated.ts";
-import {
-  follow,
-  type Occasion,
-  ruleId,
-  runOn,
-  sourcesOf,
-  TRIGGERS,
-  writeGenerated,
-} from "./generation.ts";
+import { textAt } from "../values/json.ts";
+import { followGenerated, followSources } from "./following.ts";
+import { writeGenerated } from "./generation.ts";
 import { failures, withLimitedRetries } from "./give-up.ts";
-import { addressOf, keyFor, keyOfSeen, NAMES } from "./keys.ts";
+import { addressOf, keyOfSeen, NAMES } from "./keys.ts";
 import { asJson } from "./kinds.ts";
 import { triggered } from "./lanes.ts";
 import type { Library } from "./library.ts";
 import { patchTargets } from "./mutate-existing.ts";
+import {
+  DEPENDENTS,
+  type Occasion,
+  ruleId,
+  runOn,
+  type Served,
+  type Trigger,
+  TRIGGERS,
+  worthKeeping,
+} from "./occasions.ts";
 import { deletionOf, type RequestFacts, requestsFor } from "./requests.ts";
-
-type Trigger = { kind: Resource; object: KubeObject };
-type Served = Occasion & { generation: number; request: string };
 
 const policyOf = (rule: Rule): KubeObject => rule.policy.document as unknown as KubeObject;
 
@@ -40,7 +40,7 @@ function occasionsFor(
   served?: Served,
 ): Occasion[] {
   const { creationTimestamp, generation } = policyOf(rule).metadata;
-  const { existing, synchronize } = rule.lifecycle ?? {};
+  const { existing, chained, synchronize } = rule.lifecycle ?? {};
   if (served && rule.type === "generate") return synchronize ? [served] : [];
   if (served) {
     const last = requests.at(-1);
@@ -48,14 +48,17 @@ function occasionsFor(
     return existing && generation !== served.generation ? [served] : [];
   }
   const noted = requests.filter(({ at }) => at >= Date.parse(creationTimestamp));
+  const born = object.metadata.creationTimestamp;
+  // By default what a rule made is no trigger, or a rule that makes its own kind would never rest.
+  const ours = !chained && object.metadata.labels?.[POLICY_LABEL] && born >= creationTimestamp;
   // The note of a creation can be lost, but the object's age tells of it too.
-  const due = existing || object.metadata.creationTimestamp > creationTimestamp;
+  const due = !ours && (existing || born > creationTimestamp);
   const unnoted =
     due && !rule.needsRequester && !noted.some(({ operation }) => operation === "CREATE");
   return [...(unnoted ? [{ operation: "CREATE" } as const] : []), ...noted];
 }
 
-/** Does what a rule asks for. Returns the keys of what it must keep in step, or nothing if it did not apply. */
+/** Does what a rule asks for. False if it did not apply. */
 async function act(
   library: Library,
   ctx: Context,
@@ -63,28 +66,42 @@ async function act(
   rule: Rule,
   trigger: Trigger,
   occasion: Occasion,
-): Promise<string[] | undefined> {
+): Promise<boolean> {
   const world = library.world(ctx);
   const result = await runOn(set, rule, world, trigger, occasion);
   const synchronize = rule.lifecycle?.synchronize;
-  if (synchronize) await follow(ctx, NAMES.source, sourcesOf(world));
+  if (synchronize) await followSources(ctx, world);
   if (result?.status === "error") throw new Error(result.message);
-  if (result?.status !== "pass") return undefined;
+  if (result?.status !== "pass") return false;
   for (const targets of result.targets ?? []) await patchTargets(library, ctx, world, targets);
-  const made: string[] = [];
+  const provenance = { rule, trigger: trigger.object, occasion, random: world.drewRandom };
   for (const wanted of result.generated ?? []) {
-    const { apiVersion, kind, metadata } = await writeGenerated(
-      library,
-      ctx,
-      rule,
-      trigger.object,
-      wanted,
-    );
-    if (!synchronize) continue;
-    await follow(ctx, NAMES.generated, [keyFor({ apiVersion, kind, name: "" })]);
-    made.push(generatedKey({ apiVersion, kind, ...metadata }, metadata.labels));
+    await writeGenerated(library, ctx, provenance, wanted);
+    const type = { apiVersion: textAt(wanted, "apiVersion"), kind: textAt(wanted, "kind") };
+    if (synchronize) await followGenerated(ctx, type);
   }
-  return made;
+  return true;
+}
+
+/**
+ * Has each synchronized object judged under its own key, which deletes it if it is not wanted.
+ * Returns the occasions on which they were made, by {@link ruleId}.
+ */
+async function wakeDependents(
+  ctx: Context,
+  trigger: KubeObject | undefined,
+): Promise<Map<string, Occasion | undefined>> {
+  const cell = ctx.shared(DEPENDENTS, ctx.key);
+  const all = Object.entries((await cell.get()) ?? {});
+  if (all.length > 0)
+    await ctx.enqueue(
+      NAMES.generated,
+      all.map(([key]) => key),
+    );
+  const living = all.filter(([, { uid }]) => uid === trigger?.metadata.uid);
+  if (living.length < all.length)
+    await cell.set(living.length > 0 ? Object.fromEntries(living) : undefined);
+  return new Map(living.map(([, { rule, occasion }]) => [rule, occasion]));
 }
 
 async function serve(library: Library, ctx: Context): Promise<void> {
@@ -98,7 +115,7 @@ async function serve(library: Library, ctx: Context): Promise<void> {
   const object = stored ?? ({ apiVersion, kind: address.kind, metadata: last } as KubeObject);
   const same = stored !== undefined && remembered?.uid === stored.metadata.uid;
   const served = same ? { ...remembered.served } : {};
-  const made = new Set<string>();
+  const madeOn = await wakeDependents(ctx, stored);
   const errors: unknown[] = [];
 
   if (kind && (stored ? !stored.metadata.deletionTimestamp : deletion?.request)) {
@@ -113,16 +130,16 @@ async function serve(library: Library, ctx: Context): Promise<void> {
     );
     for (const rule of new Set(candidates.map((entry) => entry.rule))) {
       const [id, trigger] = [ruleId(rule), { kind, object }];
+      // If Redis has forgotten the first requester, the next one must not take their place.
+      const first = madeOn.get(id);
+      if (first?.requester) served[id] ??= { ...first, generation: 0, request: "" };
       try {
         for (const occasion of stored
           ? occasionsFor(rule, trigger, requests, served[id])
           : requests) {
-          const keys = await act(library, ctx, set, rule, trigger, occasion);
-          if (!keys) continue;
-          for (const key of keys) made.add(key);
+          if (!(await act(library, ctx, set, rule, trigger, occasion))) continue;
           served[id] = {
-            operation: occasion.operation,
-            requester: rule.needsRequester ? occasion.requester : undefined,
+            ...worthKeeping(rule, occasion),
             generation: policyOf(rule).metadata.generation ?? 0,
             request: requests.at(-1)?.id ?? "",
           };
@@ -136,13 +153,8 @@ async function serve(library: Library, ctx: Context): Promise<void> {
     }
   }
 
-  // Whatever is no longer wanted is judged, and deleted, under its own key.
-  const unwanted = (remembered?.made ?? []).filter((key) => !made.has(key));
-  if (unwanted.length > 0) await ctx.enqueue(NAMES.generated, unwanted);
-  const kept =
-    errors.length > 0 || stored?.metadata.deletionTimestamp ? [...made, ...unwanted] : [...made];
-  const worthKeeping = stored && Object.keys(served).length + kept.length > 0;
-  if (worthKeeping) await cell.set({ uid: stored.metadata.uid, served, made: kept });
+  if (stored && Object.keys(served).length > 0)
+    await cell.set({ uid: stored.metadata.uid, served });
   else if (remembered) await cell.set(undefined);
   if (errors.length > 0) throw errors[0];
   if (deletion?.request) await deletion.done();

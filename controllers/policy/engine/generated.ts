@@ -3,6 +3,8 @@ import type { Policy } from "./model.ts";
 import { confine } from "./world.ts";
 
 export const LABEL_PREFIX = "generate.kyverno.io/";
+/** Every generated object has it. */
+export const POLICY_LABEL = `${LABEL_PREFIX}policy-name`;
 export const MANAGED_BY = "app.kubernetes.io/managed-by";
 
 /** An object for a policy to create: the body, less what belongs to a stored copy, in its place. */

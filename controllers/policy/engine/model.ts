@@ -72,6 +72,8 @@ export interface Action {
 export interface Lifecycle {
   /** Also act on triggers that are older than the policy. */
   existing: boolean;
+  /** Also act on triggers that a rule has generated since. */
+  chained?: boolean;
   synchronize: boolean;
   deleteWithPolicy: boolean;
   /** The kinds that it writes, as far as the policy's text tells. */

@@ -68,6 +68,11 @@ export class ReplayWorld implements World {
     return (this.#draws[this.#drawn++] ??= secureRandom());
   };
 
+  /** Whether what was evaluated would come out differently another time. */
+  get drewRandom(): boolean {
+    return this.#draws !== undefined;
+  }
+
   /** Everything that has been read, and whether it failed. */
   get reads(): { query: Query; error?: string }[] {
     return [...(this.#answers?.values() ?? [])];

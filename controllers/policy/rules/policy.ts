@@ -77,9 +77,10 @@ function partsOf(
       body: validate.cel ? compileCel(validate.cel, written) : compileValidate(validate),
       validation: validationOf(validate, spec),
     };
+  const chained = written.skipBackgroundRequests === false;
   if (generate) {
     const existing = spec.generateExisting ?? spec.generateExistingOnPolicyUpdate ?? false;
-    const lifecycle = generateLifecycle(generate, existing);
+    const lifecycle = { ...generateLifecycle(generate, existing), chained };
     return { type: "generate", body: compileGenerate(generate), lifecycle };
   }
   if (!mutate) throw new Error("it needs one of validate, mutate and generate");
@@ -89,6 +90,7 @@ function partsOf(
     mutate.mutateExistingOnPolicyUpdate ?? spec.mutateExistingOnPolicyUpdate ?? false;
   const lifecycle = {
     existing,
+    chained,
     synchronize: false,
     deleteWithPolicy: false,
     writes: mutate.targets,

@@ -222,7 +222,7 @@ export const rule = fields({
   }).optional(),
   verifyImages: unsupported("image verification"),
   imageExtractors: unsupported("a custom image extractor"),
-  skipBackgroundRequests: unheeded("what kubeloop writes sets off no rule", true),
+  skipBackgroundRequests: flag,
   reportProperties: unheeded("results in reports get no properties of yours"),
 });
 export type RuleSpec = z.output<typeof rule>;
