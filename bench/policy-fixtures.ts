@@ -120,12 +120,7 @@ const CHECKS: Record<string, [validate: object, cel: string]> = {
   ],
 };
 
-export function clusterPolicy(
-  name: string,
-  kind: string,
-  validate: object,
-  action = "Enforce",
-): Manifest {
+function clusterPolicy(name: string, kind: string, validate: object, action = "Enforce"): Manifest {
   const rule = {
     name: "check",
     match: { any: [{ resources: { kinds: [kind] } }] },

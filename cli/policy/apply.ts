@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { stringify } from "yaml";
 import { compilePolicy } from "../../controllers/policy/compile.ts";
-import { kindsNamed, type Policy, titleOf } from "../../controllers/policy/engine/model.ts";
+import { kindsNamed, type Policy, tally, titleOf } from "../../controllers/policy/engine/model.ts";
 import { PolicySet } from "../../controllers/policy/engine/policy-set.ts";
 import { describeObject } from "../../controllers/policy/engine/subject.ts";
 import { messageOf, SetupError } from "../../operator/errors.ts";
@@ -45,8 +45,7 @@ async function run(paths: string[], flags: ApplyFlags): Promise<void> {
   const set = new PolicySet(policies, exceptions);
   const runs = objects.map((object) => runOffline(set, object, surroundings));
   const findings = runs.flatMap((one) => one.findings);
-  const summary = { pass: 0, fail: 0, warn: 0, error: 0, skip: 0 };
-  for (const { status } of findings) summary[status]++;
+  const summary = tally(findings.map(({ status }) => status));
   if (flags.json) {
     const results = findings.map(({ rule, about, status, message }) => {
       const resource = describeObject(about);

@@ -11,6 +11,7 @@ import type { PolicySet, RuleFilter } from "../../controllers/policy/engine/poli
 import { json } from "../../controllers/policy/engine/schema.ts";
 import {
   guessPlural,
+  isNamespace,
   nameOf,
   subjectOfObject,
   withObject,
@@ -126,7 +127,7 @@ function subjectFor(policy: Policy, object: JsonMap, surroundings: Surroundings)
     requester: user && (user.userInfo ?? {}),
   });
   // The API server gives a Namespace's own name as the namespace of its request.
-  if (object.kind === "Namespace") subject.request.namespace ||= nameOf(object);
+  if (isNamespace(subject)) subject.request.namespace ||= nameOf(object);
   const supplied = (rule: Rule): Supplied => {
     const forRule = forPolicy
       .flatMap((one) => one.rules ?? [])

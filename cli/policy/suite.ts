@@ -63,7 +63,7 @@ const suiteFile = z.object({
 });
 
 /** One expected result that did not come about. */
-export interface Mismatch {
+interface Mismatch {
   policy: string;
   rule?: string;
   resource: string;

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { kindsMatched } from "../../controllers/policy/cluster/coverage.ts";
 import { compilePolicy } from "../../controllers/policy/compile.ts";
-import { celPolicy, denyIf, deployment, pod, policyOf, run } from "./support.ts";
+import { existingResource } from "../../operator/index.ts";
+import { celPolicy, denyIf, deployment, matching, pod, policyOf, run } from "./support.ts";
 
 const reading = (name: string) => denyIf(`{{ ${name} }}`, "Equals", "x");
 const list = "request.object.spec.containers";
@@ -84,4 +86,33 @@ test.each([
 ])("an error from autogen says how to turn it off: %#", (policy, remedy) => {
   expect(run(policy).status).toBe("pass");
   expect(run(policy, deployment(pod())).message).toContain(remedy);
+});
+
+test("a misspelt pod controller is noted", () => {
+  const annotations = { "pod-policies.kyverno.io/autogen-controllers": "Job, Deployments" };
+  for (const policy of [
+    policyOf({ validate: { deny: {} } }, {}, { annotations }),
+    refusing({ autogen: { podControllers: { controllers: ["jobs", "Deployments"] } } }),
+  ])
+    expect(compilePolicy(policy).notes).toEqual([
+      expect.stringContaining('"Deployments" has no effect'),
+    ]);
+});
+
+test("another group's Namespace is an ordinary object", () => {
+  const object = { ...pod(), apiVersion: "bus.example.com/v1", kind: "Namespace" };
+  const match = matching("Namespace", { namespaces: ["shop"] });
+  const policy = policyOf({ match, validate: { deny: {} } }, {}, { namespace: "shop" });
+  expect(run(policy, object).status).toBe("fail");
+});
+
+test("scans leave out Kubernetes' reviews and events, but not kinds with such names", () => {
+  const served = [
+    ["authentication.k8s.io", "TokenReview"],
+    ["", "Event"],
+    ["example.com", "Preview"],
+    ["example.com", "Event"],
+  ].map(([group = "", kind = ""]) => existingResource({ group, version: "v1", kind }));
+  const { rules } = compilePolicy(policyOf({ match: matching("*"), validate: { deny: {} } }));
+  expect(new Set(kindsMatched(rules, served))).toEqual(new Set(served.slice(2)));
 });

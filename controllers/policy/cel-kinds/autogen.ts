@@ -2,6 +2,7 @@ import { applyJsonPatch } from "../engine/json-patch.ts";
 import { narrows } from "../engine/label-selector.ts";
 import type { Outcome, Subject } from "../engine/model.ts";
 import { movedToTemplate, TEMPLATE_PATHS } from "../engine/subject.ts";
+import { unknownControllers } from "../engine/unheeded.ts";
 import { at, type Json, type JsonMap, mapAt } from "../values/json.ts";
 import type { CelSpec } from "./schema.ts";
 
@@ -18,6 +19,12 @@ const FAMILIES: { kind: string; groups: Record<string, string[]> }[] = [
   },
   { kind: "CronJob", groups: { batch: ["cronjobs"] } },
 ];
+
+export function autogenNotes({ autogen }: CelSpec): string[] {
+  const known = FAMILIES.flatMap(({ groups }) => Object.values(groups).flat());
+  const listed = autogen?.podControllers?.controllers ?? [];
+  return unknownControllers("spec.autogen.podControllers.controllers", listed, known);
+}
 
 /** A validation's references are moved to the template. A mutation is shown a Pod instead. */
 function rewritten(spec: CelSpec, path: readonly string[]): CelSpec {

@@ -3,7 +3,7 @@ import { labelSelector, narrows, selects } from "../engine/label-selector.ts";
 import type { KindSelector, Subject } from "../engine/model.ts";
 import { kindNameOf, selectsKind } from "../engine/policy-set.ts";
 import { fields, texts } from "../engine/schema.ts";
-import { labelsOf, namespaceObjectOf } from "../engine/subject.ts";
+import { isNamespace, labelsOf, namespaceObjectOf } from "../engine/subject.ts";
 import { unheeded } from "../engine/unheeded.ts";
 import { spend } from "../values/budget.ts";
 
@@ -73,8 +73,7 @@ export function compileConstraints(written: Constraints): (subject: Subject) => 
     );
   if (narrows(namespaceSelector))
     tests.push((subject) => {
-      const namespace =
-        subject.kind === "Namespace" ? subject.resource : namespaceObjectOf(subject);
+      const namespace = isNamespace(subject) ? subject.resource : namespaceObjectOf(subject);
       return namespace === null || selects(namespaceSelector, labelsOf(namespace));
     });
   return tests.length === 0 ? () => true : (subject) => tests.every((test) => test(subject));

@@ -5,7 +5,7 @@ import { applyJsonPatch, FailedTest, parsePatch } from "../engine/json-patch.ts"
 import { narrows, selects } from "../engine/label-selector.ts";
 import { strategicMerge } from "../engine/merge.ts";
 import type { Outcome, Targets } from "../engine/model.ts";
-import { labelsOf, nameOf, withObject } from "../engine/subject.ts";
+import { apiVersionOf, labelsOf, nameOf, withObject } from "../engine/subject.ts";
 import { confine } from "../engine/world.ts";
 import { bounded, equal, type JsonMap, textAt } from "../values/json.ts";
 import { type Constraints, selectorsOf } from "./constraints.ts";
@@ -55,7 +55,7 @@ export function targetKinds({
           "targetMatchConstraints must name each group, version and resource in full",
         );
       return {
-        apiVersion: group ? `${group}/${version}` : version,
+        apiVersion: apiVersionOf({ group, version }),
         kind: plural,
         names: rule.resourceNames ?? [],
       };

@@ -18,7 +18,7 @@ import { fields, parsed, texts } from "../engine/schema.ts";
 import { notesIn, unheeded } from "../engine/unheeded.ts";
 import { attempt } from "../values/budget.ts";
 import type { JsonMap } from "../values/json.ts";
-import { autogenVariants, onTemplate, type Variant } from "./autogen.ts";
+import { autogenNotes, autogenVariants, onTemplate, type Variant } from "./autogen.ts";
 import { compileConstraints, selectorsOf } from "./constraints.ts";
 import {
   activationOf,
@@ -189,7 +189,7 @@ export function compileCelPolicy(document: JsonMap): Policy {
     callsOut: /\bhttp\.(Get|Post)\(/.test(JSON.stringify(spec)),
     firstRuleOnly: false,
     reinvoke: spec.reinvocationPolicy === "IfNeeded",
-    notes: notesIn(spec, "spec"),
+    notes: [...notesIn(spec, "spec"), ...autogenNotes(spec)],
     rules: [],
   };
   policy.rules = [{ spec, path: [] }, ...autogenVariants(spec)].flatMap((one) =>

@@ -19,7 +19,7 @@ export interface Cell {
 }
 
 /** Compiles a node, with more variables in scope. */
-export type Build = (node: Node, variables?: [string, Cell][]) => Program;
+type Build = (node: Node, variables?: [string, Cell][]) => Program;
 
 export function asBool(value: Value): boolean {
   if (typeof value === "boolean") return value;

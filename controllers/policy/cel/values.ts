@@ -1,6 +1,6 @@
 import { spend, spendText } from "../values/budget.ts";
 import { bounded, type Json, own, put } from "../values/json.ts";
-import { compare } from "../values/quantity.ts";
+import { compare } from "../values/compare.ts";
 
 /**
  * A CEL value. JSON is one as it stands, so objects are never converted: a whole number is an `int`

@@ -1,7 +1,7 @@
 import type { Operation, Reader, Resource, WebhookRule } from "../../../operator/index.ts";
 import type { KindSelector, Rule } from "../engine/model.ts";
 import { selectsKind } from "../engine/policy-set.ts";
-import { compare } from "../values/quantity.ts";
+import { compare } from "../values/compare.ts";
 import { hasWildcard } from "../values/wildcard.ts";
 import { isExempt } from "./lanes.ts";
 
@@ -33,6 +33,10 @@ export function kindsFor(selector: KindSelector, served: readonly Resource[]): R
   );
 }
 
+/** Kinds that are never stored, or that only tell of other objects. */
+const UNSCANNED =
+  /^(events\.k8s\.io)?\/events$|^\/bindings$|^wgpolicyk8s\.io\/|^auth(entication|orization)\.k8s\.io\//;
+
 /** The kinds, each in one version, whose stored objects these rules can match. */
 export function kindsMatched(
   rules: readonly Pick<Rule, "selectors">[],
@@ -45,7 +49,7 @@ export function kindsMatched(
       .flatMap((selector) => kindsFor(selector, served)),
   );
   const inOrder = served.filter(
-    (kind) => found.has(kind) && !/^(events|bindings)$|policyreports$|reviews$/.test(kind.plural),
+    (kind) => found.has(kind) && !UNSCANNED.test(`${kind.group}/${kind.plural}`),
   );
   return [
     ...new Map(inOrder.reverse().map((kind) => [`${kind.plural}.${kind.group}`, kind])).values(),

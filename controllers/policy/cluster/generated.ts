@@ -11,7 +11,7 @@ import {
 import { LABEL_PREFIX, POLICY_LABEL } from "../engine/generated.ts";
 import type { Rule } from "../engine/model.ts";
 import type { PolicySet } from "../engine/policy-set.ts";
-import { nameOf } from "../engine/subject.ts";
+import { apiVersionOf, nameOf } from "../engine/subject.ts";
 import { type JsonMap, textAt } from "../values/json.ts";
 import { followGenerated, followSources } from "./following.ts";
 import {
@@ -50,7 +50,10 @@ async function triggerOf(
   { client }: Context,
   origin: Origin,
 ): Promise<Trigger | undefined> {
-  const apiVersion = [origin("trigger-group"), origin("trigger-version")].filter(Boolean).join("/");
+  const apiVersion = apiVersionOf({
+    group: origin("trigger-group"),
+    version: origin("trigger-version"),
+  });
   const kind = await library.discovery.require(client, apiVersion, origin("trigger-kind"));
   const [uid, namespace] = [origin("trigger-uid"), origin("trigger-namespace") || undefined];
   let name = origin("trigger-name");

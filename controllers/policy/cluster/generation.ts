@@ -62,7 +62,7 @@ export function occasionOn(
 }
 
 /** How an object came to be wanted. */
-export interface Provenance {
+interface Provenance {
   rule: Rule;
   trigger: KubeObject;
   occasion: Occasion;
@@ -155,7 +155,10 @@ export async function writeGenerated(
   const body = labelled(ctx, provenance, drawn ? asJson(stored) : wanted);
   const metadata = mapAt(body, "metadata");
   if (kind.scope === "Cluster") delete metadata.namespace;
-  if (!stored) return void (await ctx.client.create(kind, body));
+  if (!stored) {
+    await ctx.client.create(kind, body);
+    return;
+  }
 
   // With two triggers for one object, the first keeps it, or they would undo each other for ever.
   const claim = { ...ruleLabels(rule), [`${LABEL_PREFIX}trigger-uid`]: trigger.metadata.uid };

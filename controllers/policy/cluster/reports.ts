@@ -10,10 +10,10 @@ import {
 import { evaluate } from "../engine/evaluate.ts";
 import { MANAGED_BY } from "../engine/generated.ts";
 import { annotationOf } from "../engine/identity.ts";
-import type { Result } from "../engine/model.ts";
+import { type Result, tally } from "../engine/model.ts";
 import { subjectOfObject } from "../engine/subject.ts";
 import { equal, isMap, type JsonMap, listAt, textAt } from "../values/json.ts";
-import { compare } from "../values/quantity.ts";
+import { compare } from "../values/compare.ts";
 import { addressOf, keyFor, keyOfSeen, NAMES } from "./keys.ts";
 import { asJson, ClusterPolicyReport, PolicyReport } from "./kinds.ts";
 import { audited, scanned } from "./lanes.ts";
@@ -103,9 +103,7 @@ async function report(library: Library, ctx: Context): Promise<void> {
     return;
   }
 
-  const summary: Record<string, number> = { pass: 0, fail: 0, warn: 0, error: 0, skip: 0 };
-  for (const entry of entries)
-    summary[textAt(entry, "result")] = (summary[textAt(entry, "result")] ?? 0) + 1;
+  const summary = tally(entries.map(({ result }) => result));
   const earlier = new Map(stored.map((entry) => [idOf(entry), entry]));
   const now = { seconds: Math.floor(Date.now() / 1000), nanos: 0 };
   const quiet = (entry: JsonMap): number =>

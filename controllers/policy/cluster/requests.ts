@@ -6,7 +6,7 @@ import {
   type KubeObject,
 } from "../../../operator/index.ts";
 import type { Subject } from "../engine/model.ts";
-import { labelsOf, nameOf } from "../engine/subject.ts";
+import { apiVersionOf, labelsOf, nameOf } from "../engine/subject.ts";
 import { textAt } from "../values/json.ts";
 import { joinKey, keyFor } from "./keys.ts";
 import { occasion } from "./occasions.ts";
@@ -31,9 +31,8 @@ export async function noteRequest(subject: Subject, ctx: AdmissionContext): Prom
   const { request, resource, kind, namespace } = subject;
   const { operation, userInfo, oldObject, dryRun } = request;
   if (operation === "CONNECT" || dryRun) return;
-  const { group, version } = request.resource;
   const key = keyFor({
-    apiVersion: group ? `${group}/${version}` : version,
+    apiVersion: apiVersionOf(request.resource),
     kind,
     namespace,
     name: nameOf(resource),

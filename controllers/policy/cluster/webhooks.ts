@@ -12,7 +12,7 @@ import {
 import { decide, evaluate, evaluateAndReinvoke } from "../engine/evaluate.ts";
 import { diff } from "../engine/json-patch.ts";
 import { type Result, titleOf } from "../engine/model.ts";
-import { describeObject, subjectOfRequest } from "../engine/subject.ts";
+import { apiVersionOf, describeObject, subjectOfRequest } from "../engine/subject.ts";
 import { equal, type JsonMap } from "../values/json.ts";
 import { assess } from "./assessment.ts";
 import { asJson, DOCUMENT_KINDS } from "./kinds.ts";
@@ -46,9 +46,8 @@ async function review(
   )
     return admit();
   const set = await library.forAdmission(ctx);
-  const apiVersion = resource.group ? `${resource.group}/${resource.version}` : resource.version;
   const parent = subResource
-    ? await library.discovery.require(ctx.client, apiVersion, resource.resource)
+    ? await library.discovery.require(ctx.client, apiVersionOf(resource), resource.resource)
     : undefined;
   const world = library.world(ctx);
   const subject = subjectOfRequest(request, world, parent?.kind);

@@ -109,7 +109,7 @@ export function evaluateAndReinvoke(entries: readonly Entry[], subject: Subject)
 }
 
 /** What the results mean for a request. */
-export interface Decision {
+interface Decision {
   denials: Result[];
   warnings: Result[];
 }

@@ -1,6 +1,7 @@
 import { overValue } from "../jmespath/compile.ts";
 import { at, type Json, listAt, textAt } from "../values/json.ts";
 import type { Policy } from "./model.ts";
+import { apiVersionOf } from "./subject.ts";
 import { confine, readObjects, type World } from "./world.ts";
 
 /** What a GlobalContextEntry names, or one projection of that. It is read when a rule needs it. */
@@ -20,7 +21,7 @@ export function globalContext(
       `the GlobalContextEntry ${name} may only GET from the API server; make the call in the rule`,
     );
   const part = (field: string): string => textAt(spec, "kubernetesResource", field);
-  const apiVersion = part("group") ? `${part("group")}/${part("version")}` : part("version");
+  const apiVersion = apiVersionOf({ group: part("group"), version: part("version") });
   const where = { apiVersion, kind: part("resource"), namespace: part("namespace") };
   const content = where.kind
     ? readObjects(world, policy, where)

@@ -14,7 +14,7 @@ const operations = z.array(
   }),
 );
 
-export type Patch = z.output<typeof operations>;
+type Patch = z.output<typeof operations>;
 
 /** A `test` operation did not hold. */
 export class FailedTest extends Error {}

@@ -2,7 +2,7 @@ import type { AdmissionRequest, Operation } from "../../../operator/index.ts";
 import type { JsonMap } from "../values/json.ts";
 import type { Query, World } from "./world.ts";
 
-export type Status = "pass" | "fail" | "warn" | "error" | "skip";
+type Status = "pass" | "fail" | "warn" | "error" | "skip";
 
 /** Who made a request. */
 export interface Requester {
@@ -150,6 +150,18 @@ export interface Exception {
   podSecurity?: PodSecurityExclusion[];
   images?: string[];
   allowedValues?: string[];
+}
+
+/** How many of each status there are. */
+export function tally(statuses: readonly unknown[]): Record<Status, number> {
+  const count = (status: Status): number => statuses.filter((one) => one === status).length;
+  return {
+    pass: count("pass"),
+    fail: count("fail"),
+    warn: count("warn"),
+    error: count("error"),
+    skip: count("skip"),
+  };
 }
 
 export const PASS: Outcome = { status: "pass" };

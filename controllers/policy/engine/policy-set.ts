@@ -1,5 +1,5 @@
 import { memo } from "../values/memo.ts";
-import { compare } from "../values/quantity.ts";
+import { compare } from "../values/compare.ts";
 import { wildcard } from "../values/wildcard.ts";
 import type { Exception, KindSelector, Policy, Rule, Subject } from "./model.ts";
 
@@ -23,7 +23,7 @@ export function kindNameOf({ request: { resource, subResource = "" }, kind }: Su
 }
 
 /** Rules indexed by kind and operation, so that a request pays only for those that can match it. */
-export class RuleIndex {
+class RuleIndex {
   readonly entries: readonly Entry[];
   readonly #lookUp = memo((key): readonly Entry[] => {
     const [operation, group = "", version = "", kind = "", plural = "", subresource = ""] =

@@ -12,6 +12,15 @@ export function groupVersionOf(apiVersion: string): { group: string; version: st
   return { group, version };
 }
 
+export function apiVersionOf({ group, version }: { group: string; version: string }): string {
+  return group ? `${group}/${version}` : version;
+}
+
+/** Other groups have kinds of this name too, and those are ordinary objects. */
+export function isNamespace({ kind, request }: Pick<Subject, "kind" | "request">): boolean {
+  return kind === "Namespace" && request.resource.group === "";
+}
+
 /** For when there is no API server to ask. */
 export function guessPlural(kind: string): string {
   if (kind === "Endpoints" || kind === "SecurityContextConstraints") return kind.toLowerCase();
@@ -38,7 +47,7 @@ export function subjectOfRequest(
     resource: request.object ?? request.oldObject ?? {},
     kind,
     // The API server gives a Namespace's own name as the namespace of its request.
-    namespace: kind === "Namespace" ? "" : (request.namespace ?? ""),
+    namespace: isNamespace({ kind, request }) ? "" : (request.namespace ?? ""),
     requester: request.userInfo,
     world,
   };

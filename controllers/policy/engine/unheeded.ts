@@ -36,6 +36,17 @@ export function notesIn(value: unknown, path = ""): string[] {
   );
 }
 
+/** A sentence for each name in an autogen setting that is not one of the `known` pod controllers. */
+export function unknownControllers(
+  setting: string,
+  listed: readonly string[],
+  known: readonly string[],
+): string[] {
+  return listed
+    .filter((name) => !known.includes(name))
+    .map((name) => `${setting}: "${name}" has no effect. Use any of ${known.join(", ")}.`);
+}
+
 // Fields that both languages have.
 export const timeoutSeconds = unheeded("all policies share webhooks that wait 10 s", 10);
 export const auditAnnotations = unheeded("neither the audit log nor reports get annotations");

@@ -37,7 +37,7 @@ export interface World extends Chance {
   read(query: Query): Json;
 }
 
-export type Fetch = (query: Query) => Promise<Json>;
+type Fetch = (query: Query) => Promise<Json>;
 
 /** A rule waits for one read at a time, so this is the most reads that it gets. */
 const MAX_ROUNDS = 64;

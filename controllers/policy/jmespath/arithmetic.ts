@@ -1,7 +1,7 @@
 import { spend } from "../values/budget.ts";
 import { formatDuration, parseDuration } from "../values/duration.ts";
 import { type Json, toText } from "../values/json.ts";
-import { formatQuantity, NANO, parseQuantity, type Quantity } from "../values/quantity.ts";
+import { divisor, formatQuantity, NANO, parseQuantity, type Quantity } from "../values/quantity.ts";
 import { fn, type JmesFunction } from "./functions.ts";
 
 /** Every kind of operand is held in billionths: of one, or of a second. */
@@ -17,11 +17,6 @@ function operandOf(value: Json): Operand {
   const nanos = parseDuration(text);
   if (nanos === undefined) throw new Error(`${text} is not a number, a quantity or a duration`);
   return { nanos, format: "decimal", kind: "duration" };
-}
-
-function divisor(value: bigint): bigint {
-  if (value === 0n) throw new Error("division by zero");
-  return value;
 }
 
 type Operation = "add" | "subtract" | "multiply" | "divide" | "modulo";
@@ -42,7 +37,7 @@ const ON_NANOS: Record<Operation, (a: bigint, b: bigint) => bigint> = {
   modulo: (a, b) => a % divisor(b),
 };
 
-export function calculate(operation: Operation, left: Json, right: Json): Json {
+function calculate(operation: Operation, left: Json, right: Json): Json {
   if (typeof left === "number" && typeof right === "number") {
     const result = ON_NUMBERS[operation](left, right);
     if (Number.isFinite(result)) return result;

@@ -196,11 +196,15 @@ function keepBackslashes(text: string): string {
   );
 }
 
+function treeOf(text: string): Node {
+  if (text.length > MAX_LENGTH) throw new Error(`it is over ${MAX_LENGTH} characters long`);
+  return parse(keepBackslashes(text), { enable_legacy_literals: true });
+}
+
 function compile(text: string, top: boolean): Step {
   spend(100 + text.length * 5);
   try {
-    if (text.length > MAX_LENGTH) throw new Error(`it is over ${MAX_LENGTH} characters long`);
-    return build(parse(keepBackslashes(text), { enable_legacy_literals: true }), top);
+    return build(treeOf(text), top);
   } catch (error) {
     const reason = `${messageOf(error)}${quotingAdvice(text)}`;
     throw new Error(`the expression "${text.slice(0, 200)}" is invalid: ${reason}`);
@@ -227,7 +231,7 @@ export function rootOf(text: string): string | undefined {
   if (text.length > MAX_LENGTH) return undefined;
   spend(100 + text.length * 5);
   try {
-    return leadOf(parse(keepBackslashes(text), { enable_legacy_literals: true }));
+    return leadOf(treeOf(text));
   } catch {
     return undefined;
   }

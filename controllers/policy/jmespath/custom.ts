@@ -6,10 +6,10 @@ import { decodeCertificate } from "../values/certificate.ts";
 import { formatDuration, parseDuration } from "../values/duration.ts";
 import { parseImage } from "../values/image.ts";
 import { equal, isMap, own, parseJson, parseYaml, toText } from "../values/json.ts";
-import { compare } from "../values/quantity.ts";
+import { compare } from "../values/compare.ts";
 import { randomMatch } from "../values/random.ts";
 import { replaceAll, search } from "../values/regex.ts";
-import { decodeBase64, hash, replace, split } from "../values/text.ts";
+import { decodeBase64, hash, replace, split, trim } from "../values/text.ts";
 import { formatTime, parseTime, type Time, toCron } from "../values/time.ts";
 import { wildcard } from "../values/wildcard.ts";
 import { fn, type JmesFunction, keysOf } from "./functions.ts";
@@ -33,12 +33,6 @@ function durationMs(text: string): number {
 const utc = (ms: number): string => formatTime({ ms, offsetMinutes: 0 });
 const between = (from: number, to: number): string =>
   formatDuration(BigInt(to - from) * 1_000_000n);
-
-function trim(text: string, chars: string): string {
-  const [all, cut] = [Array.from(text), new Set(chars)];
-  const kept = (char: string): boolean => !cut.has(char);
-  return all.slice(Math.max(all.findIndex(kept), 0), all.findLastIndex(kept) + 1).join("");
-}
 
 /** Terms are joined by spaces and `||`. The library lacks `!1.2.3`, so negation is done here. */
 function inRange(version: string, range: string): boolean {
@@ -133,7 +127,10 @@ export const CUSTOM: Record<string, JmesFunction> = {
   }),
   to_lower: fn(ONE, (text) => text.toLowerCase()),
   to_upper: fn(ONE, (text) => text.toUpperCase()),
-  trim: fn(TWO, trim),
+  trim: fn(TWO, (text, chars) => {
+    const cut = new Set(chars);
+    return trim(text, (char) => cut.has(char));
+  }),
   trim_prefix: fn(TWO, (text, prefix) => text.slice(text.startsWith(prefix) ? prefix.length : 0)),
   truncate: fn(["string", "number"], (text, length) =>
     Array.from(text).slice(0, Math.max(length, 0)).join(""),

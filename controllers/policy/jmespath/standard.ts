@@ -1,6 +1,14 @@
 import { spend } from "../values/budget.ts";
-import { equal, isMap, type Json, type JsonMap, toText, typeName } from "../values/json.ts";
-import { compare } from "../values/quantity.ts";
+import {
+  equal,
+  isMap,
+  type Json,
+  type JsonMap,
+  toNumber,
+  toText,
+  typeName,
+} from "../values/json.ts";
+import { compare } from "../values/compare.ts";
 import { join } from "../values/text.ts";
 import { fn, type JmesFunction, keysOf, type Reference } from "./functions.ts";
 
@@ -18,11 +26,6 @@ function sorted(list: Json[], by: Reference = (item) => item): Json[] {
     .map((key, index) => ({ key, item: list[index] ?? null }))
     .sort((a, b) => compare(a.key, b.key))
     .map(({ item }) => item);
-}
-
-function toNumber(value: Json): Json {
-  if (typeof value === "number") return value;
-  return typeof value === "string" && value.trim() && Number.isFinite(+value) ? +value : null;
 }
 
 /** The functions of the JMESPath specification, but for `sum`, which policies know in a wider form. */
@@ -72,7 +75,7 @@ export const STANDARD: Record<string, JmesFunction> = {
   sort_by: fn(["array", "expression"], sorted),
   starts_with: fn(["string", "string"], (text, prefix) => text.startsWith(prefix)),
   to_array: fn(["any"], (value) => (Array.isArray(value) ? value : [value])),
-  to_number: fn(["any"], toNumber),
+  to_number: fn(["any"], (value) => toNumber(value) ?? null),
   to_string: fn(["any"], toText),
   type: fn(["any"], typeName),
   values: fn(["object"], (map) => keysOf(map).map((key) => map[key] ?? null)),

@@ -1,7 +1,10 @@
 import { movedToTemplate, TEMPLATE_PATHS } from "../engine/subject.ts";
+import { unknownControllers } from "../engine/unheeded.ts";
 import { nest } from "../values/json.ts";
 import { filtersOf, parseKind } from "./match.ts";
 import type { Filter, Patches, RuleSpec } from "./schema.ts";
+
+export const AUTOGEN = "pod-policies.kyverno.io/autogen-controllers";
 
 const isPod = (kind: string): boolean => {
   const name = parseKind(kind);
@@ -45,10 +48,19 @@ function copyFor(rule: RuleSpec, prefix: string, kinds: string[]): RuleSpec {
   return copy;
 }
 
+const kindsListed = (setting: string): string[] => setting.split(",").map((kind) => kind.trim());
+
+export function autogenNotes(setting: string): string[] {
+  if (["", "all", "none"].includes(setting)) return [];
+  return unknownControllers(`the annotation ${AUTOGEN}`, kindsListed(setting), [
+    ...TEMPLATE_PATHS.keys(),
+  ]);
+}
+
 /** Copies of a policy's Pod rules for the kinds that make Pods. `setting` is its annotation. */
 export function autogenRules(rules: readonly RuleSpec[], setting: string): RuleSpec[] {
   if (rules.some(forbidsAutogen)) return [];
-  const listed = setting.split(",").map((kind) => kind.trim());
+  const listed = kindsListed(setting);
   const kinds = [...TEMPLATE_PATHS.keys()].filter(
     (kind) => !setting || setting === "all" || listed.includes(kind),
   );

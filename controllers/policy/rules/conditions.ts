@@ -1,8 +1,9 @@
 import semver from "semver";
 import { attempt, spend } from "../values/budget.ts";
 import { parseDuration } from "../values/duration.ts";
-import { equal, isMap, type Json, parseJson, toText } from "../values/json.ts";
-import { compare, parseQuantity } from "../values/quantity.ts";
+import { equal, isMap, type Json, parseJson, toNumber, toText } from "../values/json.ts";
+import { compare } from "../values/compare.ts";
+import { parseQuantity } from "../values/quantity.ts";
 import { wildcard } from "../values/wildcard.ts";
 import { compileLeaf, ORDERS, RANGE } from "./leaf.ts";
 import type { Condition, Conditions } from "./schema.ts";
@@ -10,11 +11,6 @@ import type { Scope } from "./scope.ts";
 import { template, textTemplate } from "./template.ts";
 
 type Operator = (key: Json, value: Json) => boolean;
-
-function numberOf(value: Json): number | undefined {
-  if (typeof value === "number") return value;
-  return typeof value === "string" && value.trim() && Number.isFinite(+value) ? +value : undefined;
-}
 
 /** The order of two durations, one of which may be a number of seconds. */
 function durationOrder(key: Json, value: Json): number | undefined {
@@ -29,7 +25,7 @@ function durationOrder(key: Json, value: Json): number | undefined {
 }
 
 const equals: Operator = (key, value) => {
-  if (typeof key === "number") return key === numberOf(value);
+  if (typeof key === "number") return key === toNumber(value);
   if (typeof key !== "string" || key === value) return equal(key, value);
   const order = durationOrder(key, value);
   if (order !== undefined) return order === 0;
@@ -44,7 +40,7 @@ function orderOf(key: Json, value: Json): number | undefined {
   const texts = typeof key === "string" && typeof value === "string";
   const [p, q] = texts ? [parseQuantity(key), parseQuantity(value)] : [];
   if (p && q) return compare(p.nanos, q.nanos);
-  const [a, b] = [numberOf(key), numberOf(value)];
+  const [a, b] = [toNumber(key), toNumber(value)];
   if (a !== undefined && b !== undefined) return compare(a, b);
   return texts && semver.valid(key) && semver.valid(value) ? semver.compare(key, value) : undefined;
 }

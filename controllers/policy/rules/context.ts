@@ -138,7 +138,7 @@ export function compileGuard({
 }
 
 /** One turn of a `foreach`. */
-export interface Turn {
+interface Turn {
   element: Json;
   index: number;
   /** The turn's scope, or `undefined` if its preconditions are false. */

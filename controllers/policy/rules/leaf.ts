@@ -2,7 +2,8 @@ import { spend } from "../values/budget.ts";
 import { parseDuration } from "../values/duration.ts";
 import type { Json } from "../values/json.ts";
 import { memo } from "../values/memo.ts";
-import { compare, parseQuantity } from "../values/quantity.ts";
+import { compare } from "../values/compare.ts";
+import { parseQuantity } from "../values/quantity.ts";
 import { wildcard } from "../values/wildcard.ts";
 
 type Test = (value: Json | undefined) => boolean;

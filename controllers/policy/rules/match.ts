@@ -2,7 +2,7 @@ import type { Operation } from "../../../operator/index.ts";
 import { hasPairs, selects } from "../engine/label-selector.ts";
 import type { KindSelector, Subject } from "../engine/model.ts";
 import { type KindName, kindNameOf, selectsKind } from "../engine/policy-set.ts";
-import { labelsOf, nameOf, namespaceObjectOf } from "../engine/subject.ts";
+import { isNamespace, labelsOf, nameOf, namespaceObjectOf } from "../engine/subject.ts";
 import { spend } from "../values/budget.ts";
 import { listAt, mapAt, toText } from "../values/json.ts";
 import { anyWildcard, wildcard } from "../values/wildcard.ts";
@@ -104,8 +104,11 @@ function filterTest(filter: Filter, excluding: boolean, indexed: boolean): Test 
     ],
     [
       namespaces?.length,
-      ({ kind, resource, namespace }) =>
-        anyWildcard(namespaces ?? [], kind === "Namespace" ? nameOf(resource) : namespace),
+      (subject) =>
+        anyWildcard(
+          namespaces ?? [],
+          isNamespace(subject) ? nameOf(subject.resource) : subject.namespace,
+        ),
     ],
     [
       annotations,
@@ -115,7 +118,7 @@ function filterTest(filter: Filter, excluding: boolean, indexed: boolean): Test 
     [
       namespaceSelector,
       (subject) =>
-        subject.kind !== "Namespace" &&
+        !isNamespace(subject) &&
         selects(namespaceSelector ?? {}, labelsOf(namespaceObjectOf(subject))),
     ],
     [namesRequester(filter), (subject) => (subject.requester ? isRequester(subject) : !excluding)],

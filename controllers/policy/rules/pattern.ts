@@ -5,7 +5,7 @@ import { hasWildcard, wildcard } from "../values/wildcard.ts";
 import { compileLeaf } from "./leaf.ts";
 
 /** Why a value did not match. The path is filled in on the way up. */
-export interface Miss {
+interface Miss {
   type: "fail" | "forbidden" | "skip";
   path: string;
 }

@@ -8,7 +8,7 @@ import { labelsOf, namespaceObjectOf } from "../engine/subject.ts";
 import { notesIn } from "../engine/unheeded.ts";
 import { isMap, type JsonMap, textAt } from "../values/json.ts";
 import { anyWildcard } from "../values/wildcard.ts";
-import { autogenRules } from "./autogen.ts";
+import { AUTOGEN, autogenNotes, autogenRules } from "./autogen.ts";
 import { compileCel } from "./cel.ts";
 import { compileGuard, lackedBy } from "./context.ts";
 import { compileGenerate, generateLifecycle } from "./generate.ts";
@@ -28,7 +28,6 @@ import { checkVariables } from "./variables.ts";
 const READS_ROLES = /request\.(roles|clusterRoles)/;
 const READS_REQUESTER =
   /request\.(userInfo|roles|clusterRoles)|(\{\{-?|[(,|]|"jmesPath":")\s*serviceAccountName/;
-const AUTOGEN = "pod-policies.kyverno.io/autogen-controllers";
 const UNMET = skip("the preconditions do not hold");
 
 function failsOpen(spec: PolicySpec): boolean {
@@ -188,6 +187,7 @@ export function compileRulePolicy(document: JsonMap, offline: boolean): Policy {
     }),
   );
   const setting = annotationOf(document, AUTOGEN);
+  policy.notes.push(...autogenNotes(setting));
   for (const rule of autogenRules(written, setting))
     if (!names.has(rule.name))
       within(`rule ${rule.name}`, () => add(rule, `the annotation ${AUTOGEN}: none`));

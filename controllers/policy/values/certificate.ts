@@ -7,7 +7,7 @@ function nameOf(text: string | undefined): JsonMap {
   const values = (key: string): string[] =>
     (text ?? "")
       .split("\n")
-      .flatMap((line) => (line.split(`${key}=`)[0] ? [] : line.slice(key.length + 1)));
+      .flatMap((line) => (line.startsWith(`${key}=`) ? line.slice(key.length + 1) : []));
   return {
     CommonName: values("CN")[0] ?? "",
     Country: values("C"),

@@ -103,6 +103,12 @@ export function toText(value: Json): string {
   return typeof value === "object" ? JSON.stringify(bounded(value)) : String(value);
 }
 
+/** A number, or text that is one. */
+export function toNumber(value: Json): number | undefined {
+  if (typeof value === "number") return value;
+  return typeof value === "string" && value.trim() && Number.isFinite(+value) ? +value : undefined;
+}
+
 export function typeName(value: Json | undefined): string {
   if (value === null || value === undefined) return "null";
   return Array.isArray(value) ? "array" : typeof value;

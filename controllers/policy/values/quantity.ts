@@ -32,6 +32,7 @@ export function formatQuantity({ nanos, format }: Quantity): string {
   return `${digits}${format === "exponent" && step !== 3 ? `e${step * 3 - 9}` : suffixes[step]}`;
 }
 
-export function compare<T extends bigint | number | string>(a: T, b: T): number {
-  return a < b ? -1 : a > b ? 1 : 0;
+export function divisor(value: bigint): bigint {
+  if (value === 0n) throw new Error("division by zero");
+  return value;
 }

@@ -23,6 +23,13 @@ export function replace(text: string, old: string, replacement: string, count = 
   return join(parts.slice(0, count + 1), replacement) + old + join(parts.slice(count + 1), old);
 }
 
+/** Cuts from both ends the characters that `unwanted` picks. */
+export function trim(text: string, unwanted: (char: string) => boolean): string {
+  const chars = split(text, "");
+  const kept = (char: string): boolean => !unwanted(char);
+  return chars.slice(Math.max(chars.findIndex(kept), 0), chars.findLastIndex(kept) + 1).join("");
+}
+
 export function decodeBase64(text: string): Buffer {
   if (!/^[A-Za-z0-9+/\r\n]*={0,2}\s*$/.test(text)) throw new Error("the text is not base64");
   return Buffer.from(text, "base64");

@@ -70,7 +70,7 @@ export function parseTime(text: string, layout = ""): Time {
 }
 
 /** A date whose UTC fields are what a clock at that offset shows. */
-export function wallClock({ ms, offsetMinutes }: Time): Date {
+function wallClock({ ms, offsetMinutes }: Time): Date {
   return new Date(ms + offsetMinutes * 60_000);
 }
 

@@ -1,4 +1,5 @@
 import { spendText } from "../../values/budget.ts";
+import { divisor } from "../../values/quantity.ts";
 import { def, invalid, type Overload } from "../overloads.ts";
 import {
   Box,
@@ -12,11 +13,6 @@ import {
   uint,
   type Value,
 } from "../values.ts";
-
-function divisor(value: bigint): bigint {
-  if (value === 0n) throw new Error("division by zero");
-  return value;
-}
 
 const ON_INTEGERS: Record<string, (a: bigint, b: bigint) => bigint> = {
   "+": (a, b) => a + b,

@@ -1,5 +1,5 @@
 import { spendText } from "../../values/budget.ts";
-import { compare } from "../../values/quantity.ts";
+import { compare } from "../../values/compare.ts";
 import { join } from "../../values/text.ts";
 import {
   Box,

@@ -1,6 +1,7 @@
 import semver, { type SemVer } from "semver";
 import { spend } from "../../values/budget.ts";
-import { compare, NANO, parseQuantity } from "../../values/quantity.ts";
+import { compare } from "../../values/compare.ts";
+import { NANO, parseQuantity } from "../../values/quantity.ts";
 import { decodeBase64 } from "../../values/text.ts";
 import { escapeToken } from "../../engine/json-patch.ts";
 import { def, invalid, type Overload, parses } from "../overloads.ts";

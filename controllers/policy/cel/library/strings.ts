@@ -1,6 +1,6 @@
 import { spend } from "../../values/budget.ts";
 import { findAll, regex, replaceAll, search } from "../../values/regex.ts";
-import { decodeBase64, join, replace, split } from "../../values/text.ts";
+import { decodeBase64, join, replace, split, trim } from "../../values/text.ts";
 import { def, type Overload } from "../overloads.ts";
 import { bytes, optional, type Value } from "../values.ts";
 import { format } from "./format.ts";
@@ -48,14 +48,6 @@ const ESCAPES = new Map(
   Array.from('\x07\b\f\n\r\t\v\\"', (char, index) => [char, `\\${'abfnrtv\\"'[index]}`]),
 );
 
-function trim(text: string): string {
-  const [chars, solid] = [
-    split(text, ""),
-    (char: string): boolean => !/\p{White_Space}/u.test(char),
-  ];
-  return chars.slice(Math.max(chars.findIndex(solid), 0), chars.findLastIndex(solid) + 1).join("");
-}
-
 function recased(text: string, letters: RegExp, method: "toLowerCase" | "toUpperCase"): string {
   spend(text.length >> 1);
   return text.replace(letters, (run) => run[method]());
@@ -83,7 +75,7 @@ export const STRINGS: Overload[] = [
   def(".split", [...TWO, "index"], (text, separator, limit) => split(text, separator, limit)),
   def(".substring", ["string", "index"], (text, from) => slice(text, from)),
   def(".substring", ["string", "index", "index"], (text, from, to) => slice(text, from, to)),
-  def(".trim", ["string"], trim),
+  def(".trim", ["string"], (text) => trim(text, (char) => /\p{White_Space}/u.test(char))),
   def(".reverse", ["string"], (text) => split(text, "").reverse().join("")),
   def(".join", ["list"], (list) => join(strings(list), "")),
   def(".join", ["list", "string"], (list, separator) => join(strings(list), separator)),

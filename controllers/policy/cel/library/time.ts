@@ -97,7 +97,10 @@ export const TIME: Overload[] = [
 ].flat();
 
 export const KYVERNO_TIME: Overload[] = [
-  def("time.now", [], ({ subject }) => timestamp(BigInt(subject.world.now()) * MILLI)),
+  // In whole seconds, or a synchronized object that holds the time would never be up to date.
+  def("time.now", [], ({ subject }) =>
+    timestamp(BigInt(Math.floor(subject.world.now() / 1000)) * NANO),
+  ),
   def("time.truncate", ["timestamp", "duration"], (at, step) =>
     timestamp(step > 0n ? at - past(at, step) : at),
   ),
