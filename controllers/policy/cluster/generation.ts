@@ -2,6 +2,7 @@ import {
   type Context,
   type KubeObject,
   LAST_APPLIED,
+  parseJson,
   TerminalError,
 } from "../../../operator/index.ts";
 import { LABEL_PREFIX, MANAGED_BY, POLICY_LABEL } from "../engine/generated.ts";
@@ -56,9 +57,7 @@ export function occasionOn(
 ): Occasion | undefined {
   const written = object?.metadata.annotations?.[OCCASION] ?? "";
   const text = written.slice(written.indexOf(" ") + 1);
-  return written === signed(ctx, rule, triggerUid, text)
-    ? occasion.safeParse(JSON.parse(text)).data
-    : undefined;
+  return written === signed(ctx, rule, triggerUid, text) ? parseJson(occasion, text) : undefined;
 }
 
 /** How an object came to be wanted. */

@@ -3,7 +3,7 @@ import {
   type AdmissionContext,
   type Context,
   defineState,
-  isApiError,
+  ignoreNotFound,
   type KubeObject,
   messageOf,
   type Reader,
@@ -90,11 +90,8 @@ export class Library {
 
   /** Every stored policy and exception, read just now. */
   async documents(client: Reader): Promise<StoredPolicy[]> {
-    const lists = this.#kinds.map((kind) =>
-      client.list(kind).catch((error: unknown) => {
-        if (isApiError(error, 404)) return [];
-        throw error;
-      }),
+    const lists = this.#kinds.map(
+      async (kind) => (await client.list(kind).catch(ignoreNotFound)) ?? [],
     );
     return (await Promise.all(lists)).flat();
   }

@@ -2,6 +2,8 @@ import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
 import { Agent, request } from "undici";
+import { parseJson } from "../../../operator/index.ts";
+import { json } from "../engine/schema.ts";
 import type { Query } from "../engine/world.ts";
 import { MAX_BYTES } from "../values/budget.ts";
 import { bounded, type Json } from "../values/json.ts";
@@ -51,7 +53,9 @@ export async function callService(
     });
     const text = await response.body.text();
     if (response.statusCode > 299) throw new Error(`${origin} answered ${response.statusCode}`);
-    return bounded(JSON.parse(text) as Json);
+    const value = parseJson(json, text);
+    if (value === undefined) throw new Error(`${origin} did not answer in JSON`);
+    return bounded(value);
   } finally {
     await dispatcher.destroy();
   }
