@@ -14,6 +14,8 @@ export interface Usage {
   rssMiB: number;
   /** How many different objects, if `countNames` was set. */
   reconciled: number;
+  /** When its last reconcile ended. */
+  doneAt: number;
 }
 
 /** Installs Pepr from this folder's own package.json, and the CRD in which it keeps its store. */

@@ -13,6 +13,8 @@ import { planWatches } from "./watches.ts";
 
 type Reading = [labels: Record<string, string>, value: number | undefined];
 
+const MOST_UNCOUNTED = 256;
+
 const RESULTS: Record<Outcome, string> = {
   ok: "success",
   gone: "success",
@@ -26,7 +28,7 @@ const RESULTS: Record<Outcome, string> = {
  * names an object.
  */
 export class Metrics implements Observer {
-  readonly registry = new Registry();
+  readonly #registry = new Registry();
   readonly #seconds = exponentialBuckets(0.001, 2, 19);
   readonly #total = this.#counter(
     "controller_runtime_reconcile_total",
@@ -99,6 +101,8 @@ export class Metrics implements Observer {
     "watch",
     "reason",
   );
+  /** The durations of each webhook's latest reviews. Counting them in bulk keeps it off their path. */
+  readonly #uncounted = new Map<string, number[]>();
   #expiry: Gauge | undefined;
 
   /** Adds the figures that are read when scraped. Those from Redis are the same in every process. */
@@ -107,7 +111,7 @@ export class Metrics implements Observer {
     active: (controller: string) => number | undefined,
   ): void {
     const { controllers } = operator;
-    collectDefaultMetrics({ register: this.registry });
+    collectDefaultMetrics({ register: this.#registry });
     store.queues.onRuns = (controller, count) =>
       count > 0 && this.#adds.inc({ name: controller, controller }, count);
     for (const { name: controller } of controllers) {
@@ -171,8 +175,9 @@ export class Metrics implements Observer {
   }
 
   reviewed(webhook: string, durationMs: number): void {
-    this.#reviews.inc({ webhook, code: "200" });
-    this.#latency.observe({ webhook }, durationMs / 1000);
+    const durations = this.#uncounted.get(webhook);
+    if (!durations) this.#uncounted.set(webhook, [durationMs]);
+    else if (durations.push(durationMs) >= MOST_UNCOUNTED) this.#countReviews();
   }
 
   hintDropped(): void {
@@ -189,13 +194,27 @@ export class Metrics implements Observer {
     this.#expiry ??= new Gauge({
       name,
       help: "When admission's certificate expires.",
-      registers: [this.registry],
+      registers: [this.#registry],
     });
     this.#expiry.set(expiresAt.getTime() / 1000);
   }
 
+  async scrape(): Promise<{ type: string; text: string }> {
+    this.#countReviews();
+    return { type: this.#registry.contentType, text: await this.#registry.metrics() };
+  }
+
+  #countReviews(): void {
+    for (const [webhook, durations] of this.#uncounted) {
+      this.#reviews.inc({ webhook, code: "200" }, durations.length);
+      const latency = this.#latency.labels({ webhook });
+      for (const durationMs of durations) latency.observe(durationMs / 1000);
+    }
+    this.#uncounted.clear();
+  }
+
   #counter(name: string, help: string, ...labelNames: string[]): Counter {
-    return new Counter({ name, help, labelNames, registers: [this.registry] });
+    return new Counter({ name, help, labelNames, registers: [this.#registry] });
   }
 
   #histogram(name: string, help: string, ...labelNames: string[]): Histogram {
@@ -204,7 +223,7 @@ export class Metrics implements Observer {
       help,
       labelNames,
       buckets: this.#seconds,
-      registers: [this.registry],
+      registers: [this.#registry],
     });
   }
 
@@ -224,6 +243,6 @@ export class Metrics implements Observer {
         }
       },
     });
-    this.registry.registerMetric(gauge);
+    this.#registry.registerMetric(gauge);
   }
 }

@@ -103,9 +103,10 @@ export async function startHost(
     undo.push(() => closeServer(app, settings.shutdownGrace));
     let worker: Worker | undefined;
     metrics.watch(shared, (controller) => worker?.consumers.get(controller)?.activeCount);
-    app.get("/metrics", async (_request, reply) =>
-      reply.type(metrics.registry.contentType).send(await metrics.registry.metrics()),
-    );
+    app.get("/metrics", async (_request, reply) => {
+      const { type, text } = await metrics.scrape();
+      return reply.type(type).send(text);
+    });
     let started = false;
     addHealthRoutes(app, shared, running, () => started);
     if (apis.has("bridge")) addEventRoutes(app, shared);

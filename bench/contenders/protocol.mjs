@@ -5,7 +5,7 @@ export const config = JSON.parse(process.argv[2]);
 export const PATH = `/apis/bench.example.com/v1/namespaces/${config.namespace}/widgets`;
 
 const reconciled = new Set();
-let writes = 0;
+let [writes, doneAt] = [0, 0];
 
 /** The status that a widget should have, or nothing if it has it. */
 export function wantedStatus({ metadata, status }) {
@@ -17,6 +17,7 @@ export function wantedStatus({ metadata, status }) {
 }
 
 export function wrote() {
+  doneAt = Date.now();
   if (++writes === config.count) process.send({ type: "converged" });
 }
 
@@ -29,6 +30,7 @@ export function whenTold(start) {
     process.send({
       type: "usage",
       reconciled: reconciled.size,
+      doneAt,
       cpuMs: (user + system) / 1000,
       rssMiB: process.memoryUsage.rss() / 2 ** 20,
     });

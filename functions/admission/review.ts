@@ -56,22 +56,16 @@ export function requestOf(body: unknown): AdmissionRequest {
   return request;
 }
 
-/** The AdmissionReview that carries a verdict. */
-export function responseOf(
-  uid: string,
-  { allowed, message, code = 403, warnings, patch }: Verdict,
-): object {
-  const patched = allowed && patch && patch.length > 0;
-  return {
-    apiVersion: "admission.k8s.io/v1",
-    kind: "AdmissionReview",
-    response: {
-      uid,
-      allowed,
-      status: allowed ? undefined : { code, message },
-      warnings,
-      patchType: patched ? "JSONPatch" : undefined,
-      patch: patched ? Buffer.from(JSON.stringify(patch)).toString("base64") : undefined,
-    },
-  };
+function fieldsOf({ allowed, message, code = 403, warnings, patch }: Verdict): string {
+  if (!allowed)
+    return JSON.stringify({ allowed: false, status: { code, message }, warnings }).slice(1, -1);
+  if (!warnings && !patch?.length) return '"allowed":true';
+  const encoded = patch?.length ? Buffer.from(JSON.stringify(patch)).toString("base64") : undefined;
+  const patchType = encoded && "JSONPatch";
+  return JSON.stringify({ allowed, warnings, patchType, patch: encoded }).slice(1, -1);
+}
+
+/** The AdmissionReview that carries a verdict, as JSON. Nearly all of the commonest one is constant. */
+export function responseOf(uid: string, verdict: Verdict): string {
+  return `{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","response":{"uid":${JSON.stringify(uid)},${fieldsOf(verdict)}}}`;
 }

@@ -60,7 +60,8 @@ function handlerOf(
     const startedAt = performance.now();
     const request = requestOf(http.body);
     const answer = (verdict: Verdict): void => {
-      const text = JSON.stringify(responseOf(request.uid, verdict));
+      const text = responseOf(request.uid, verdict);
+      reply.raw.sendDate = false;
       // No hook has anything to add, and going through them is a twentieth of a review.
       reply
         .hijack()
