@@ -4,7 +4,7 @@ import { stringifyChunked } from "@discoveryjs/json-ext";
 import { type Dispatcher, Pool, ProxyAgent } from "undici";
 import { isApiError, messageOf } from "../operator/errors.ts";
 import type { CredentialSource, Credentials } from "./credentials.ts";
-import { parseJson, responseError } from "./status-error.ts";
+import { parseAnswer, responseError } from "./status-error.ts";
 import { within } from "./timing.ts";
 
 export interface Request {
@@ -207,6 +207,6 @@ export class Api {
     });
     if (status < 200 || status > 299)
       throw responseError(describe(request), status, text, retryAfter);
-    return parseJson(describe(request), text);
+    return parseAnswer(describe(request), text);
   }
 }

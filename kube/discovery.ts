@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ignoreNotFound, isApiError } from "../operator/errors.ts";
+import { groupVersionOf } from "../operator/object.ts";
 import { existingResource, type Resource } from "../operator/resource.ts";
 import type { Api } from "./api.ts";
 import { apiPath } from "./paths.ts";
@@ -25,7 +26,7 @@ export async function kindsIn(api: Api, apiVersion: string): Promise<Resource[]>
     .request({ method: "GET", path: apiPath(apiVersion) })
     .catch(ignoreNotFound);
   if (body === undefined) return [];
-  const [version = "", group = ""] = apiVersion.split("/").reverse();
+  const { group, version } = groupVersionOf(apiVersion);
   return resourceList
     .parse(body)
     .resources.filter(({ name }) => !name.includes("/"))

@@ -5,7 +5,7 @@ import { isRecord, type KubeObject } from "../operator/object.ts";
 import { qualifiedName, type Resource } from "../operator/resource.ts";
 import type { Api } from "./api.ts";
 import { listPath, metadataAs } from "./paths.ts";
-import { parseJson, statusError } from "./status-error.ts";
+import { parseAnswer, statusError } from "./status-error.ts";
 
 /** A set of objects to list or watch. */
 export interface Source {
@@ -131,7 +131,7 @@ export async function* watchBatches(
     const events: WatchEvent[] = [];
     for (const line of lines) {
       if (!line) continue;
-      const { type, object } = watchLine.parse(parseJson(what, line));
+      const { type, object } = watchLine.parse(parseAnswer(what, line));
       if (type === "ERROR") {
         if (events.length > 0) yield events;
         throw statusError(what, 500, object);

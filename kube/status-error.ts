@@ -44,7 +44,7 @@ export function responseError(
 }
 
 /** Parses a response. The parser's own message quotes its input, which may be a Secret. */
-export function parseJson(what: string, text: string): unknown {
+export function parseAnswer(what: string, text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

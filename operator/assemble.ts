@@ -84,7 +84,11 @@ function checkLimits(controller: Controller): void {
     "backoff.max": backoff?.max,
     "rateLimit.per": rateLimit?.per,
   };
-  const counts = { concurrency, "rateLimit.max": rateLimit?.max };
+  const counts = {
+    concurrency,
+    "rateLimit.max": rateLimit?.max,
+    "backoff.attempts": backoff?.attempts,
+  };
   for (const [field, value] of Object.entries({ ...durations, ...counts })) {
     try {
       if (value !== undefined && toMs(value) < 1) throw new Error("It must be above zero.");

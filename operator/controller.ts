@@ -26,8 +26,11 @@ interface CommonOptions<State = unknown> {
   concurrency?: number;
   /** The most jobs per period across all workers. A timer or resync and its run count as two. */
   rateLimit?: { max: number; per: Duration };
-  /** The wait after a failure doubles from `base` to `max`. Default: 5 ms to 5 min. */
-  backoff?: { base?: Duration; max?: Duration };
+  /**
+   * The wait after a failure doubles from `base` to `max`. Default: 5 ms to 5 min, without end. After
+   * `attempts` failures in a row the key waits for a change or a resync, and then gets as many again.
+   */
+  backoff?: { base?: Duration; max?: Duration; attempts?: number };
   /** After this long a run's signal fires and its writes are refused. Default: 5 min. */
   timeout?: Duration;
   /** How often every key runs though nothing changed. Default: 10 h. */

@@ -55,6 +55,7 @@ export {
   type Condition,
   type ConditionUpdate,
   type Draft,
+  groupVersionOf,
   isOwnedBy,
   isRecord,
   type KubeObject,

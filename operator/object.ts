@@ -77,9 +77,10 @@ export function refOf(key: string): ObjectRef {
   return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
 }
 
-/** The group of an `apiVersion`. Empty for the core group. */
-export function groupOf(apiVersion: string): string {
-  return apiVersion.split("/").at(-2) ?? "";
+/** The parts of an `apiVersion`. The core group is empty. */
+export function groupVersionOf(apiVersion: string): { group: string; version: string } {
+  const [version = "", group = ""] = apiVersion.split("/").reverse();
+  return { group, version };
 }
 
 /** True when an owner reference names this very object, in any version of its kind. */
@@ -89,7 +90,7 @@ export function isOwnedBy(object: KubeObject, owner: KubeObject): boolean {
       uid === owner.metadata.uid &&
       name === owner.metadata.name &&
       kind === owner.kind &&
-      groupOf(apiVersion) === groupOf(owner.apiVersion),
+      groupVersionOf(apiVersion).group === groupVersionOf(owner.apiVersion).group,
   );
 }
 

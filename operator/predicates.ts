@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { groupOf, keyOf } from "./object.ts";
+import { groupVersionOf, keyOf } from "./object.ts";
 import type { Resource } from "./resource.ts";
 import type { Keys, Predicate, Seen } from "./watch.ts";
 
@@ -43,6 +43,9 @@ export function sameLabel(label: string): (object: Seen) => Keys {
 export function ownersOf(kind: Resource): (object: Pick<Seen, "namespace" | "owners">) => string[] {
   return ({ namespace, owners }) =>
     owners
-      .filter((owner) => owner.kind === kind.kind && groupOf(owner.apiVersion) === kind.group)
+      .filter(
+        (owner) =>
+          owner.kind === kind.kind && groupVersionOf(owner.apiVersion).group === kind.group,
+      )
       .map(({ name }) => keyOf(kind.scope === "Cluster" ? { name } : { namespace, name }));
 }

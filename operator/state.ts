@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { type Duration, toMs } from "./duration.ts";
+import { StateConflictError } from "./errors.ts";
 
 /**
  * One JSON value in Redis. Redis is disposable, so be ready to find it empty, and never store a
@@ -14,6 +15,27 @@ export interface Cell<T> {
    * @throws StateConflictError if another writer came between, or this run lost its lock.
    */
   set(value: T | undefined): Promise<void>;
+  /** Stores what `change` makes of the present value, and asks it again if another writer came between. */
+  update(change: (value: T | undefined) => T | undefined): Promise<void>;
+}
+
+/** Each lost race is another writer's win, so this is how many may race. */
+const MAX_RACES = 100;
+
+/** Completes a cell from its two basic steps. */
+export function cellOf<T>(steps: Pick<Cell<T>, "get" | "set">): Cell<T> {
+  return {
+    ...steps,
+    async update(change) {
+      for (let races = 1; ; races++) {
+        try {
+          return await steps.set(change(await steps.get()));
+        } catch (error) {
+          if (!(error instanceof StateConflictError) || races === MAX_RACES) throw error;
+        }
+      }
+    },
+  };
 }
 
 /** A family of cells that any controller or webhook of the operator can reach. */

@@ -3,7 +3,7 @@ import type { Redis } from "ioredis";
 import * as z from "zod";
 import { describeIssues, StateConflictError } from "../operator/errors.ts";
 import { parseJson } from "../operator/json.ts";
-import type { Cell } from "../operator/state.ts";
+import { type Cell, cellOf } from "../operator/state.ts";
 import type { Keys } from "./keys.ts";
 import type { Claim } from "./ledger.ts";
 import { script } from "./script.ts";
@@ -49,7 +49,7 @@ export function openCell<T>(
   const { claim, guard, owner, expireAfterMs } = options;
   const name = key.slice(keys.prefix.length + 1);
   let known: string | undefined;
-  return {
+  return cellOf({
     async get() {
       known = (await redis.get(key)) ?? "";
       const stored = parseJson(envelope, known);
@@ -81,5 +81,5 @@ export function openCell<T>(
         throw new StateConflictError(`${name} was not written: this run no longer holds its key`);
       known = text;
     },
-  };
+  });
 }

@@ -1,5 +1,5 @@
-import { groupVersionOf } from "../../controllers/policy/engine/subject.ts";
 import { type JsonMap, mapAt, textAt } from "../../controllers/policy/values/json.ts";
+import { groupVersionOf } from "../../operator/index.ts";
 
 const KINDS = new Map(
   Object.entries({

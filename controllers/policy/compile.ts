@@ -1,8 +1,8 @@
-import { keyOf } from "../../operator/index.ts";
+import { groupVersionOf, keyOf } from "../../operator/index.ts";
 import { compileCelException, compileCelPolicy } from "./cel-kinds/policy.ts";
 import type { Exception, Policy } from "./engine/model.ts";
 import { within } from "./engine/schema.ts";
-import { describeObject, groupVersionOf, nameOf } from "./engine/subject.ts";
+import { describeObject, nameOf } from "./engine/subject.ts";
 import { compileRuleException } from "./rules/exception.ts";
 import { compileRulePolicy } from "./rules/policy.ts";
 import { metered } from "./values/budget.ts";

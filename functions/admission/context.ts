@@ -4,7 +4,7 @@ import { KubeReader } from "../../kube/reader.ts";
 import { within } from "../../kube/timing.ts";
 import { controllerNamed } from "../../operator/assemble.ts";
 import type { Reader } from "../../operator/client.ts";
-import type { Cell, SharedState } from "../../operator/state.ts";
+import { type Cell, cellOf, type SharedState } from "../../operator/state.ts";
 import type { AdmissionContext } from "../../operator/webhook.ts";
 import { listOf } from "../routing.ts";
 import type { Runtime } from "../runtime.ts";
@@ -38,10 +38,10 @@ export class ReviewContext implements AdmissionContext {
   get shared(): AdmissionContext["shared"] {
     return <T>(state: SharedState<T>, id?: string): Cell<T> => {
       const cell = this.#runtime.store.shared(state, id);
-      return {
+      return cellOf({
         get: () => this.#budgeted(() => cell.get()),
         set: async (value) => (this.#dryRun ? undefined : this.#budgeted(() => cell.set(value))),
-      };
+      });
     };
   }
 

@@ -100,7 +100,8 @@ function afterSuccess(result: Result, gone: boolean | undefined): Decision {
 }
 
 function afterFailure({ backoff }: Controller, error: unknown, failures: number): Decision {
-  if (error instanceof TerminalError) return { outcome: "terminal", failures };
+  const attempt = failures % (backoff?.attempts ?? Infinity);
+  if (error instanceof TerminalError || attempt === 0) return { outcome: "terminal", failures };
   if (error instanceof RetryError)
     return { outcome: "error", failures, delayMs: error.retryAfterMs };
   const asked = error instanceof ApiError ? (error.retryAfterMs ?? 0) : 0;
@@ -109,7 +110,7 @@ function afterFailure({ backoff }: Controller, error: unknown, failures: number)
     toMs(backoff?.max ?? 300_000),
     error instanceof OwnershipError ? 30_000 : Infinity,
   );
-  const delayMs = backoffMs(failures, toMs(backoff?.base ?? 5), mostMs);
+  const delayMs = backoffMs(attempt, toMs(backoff?.base ?? 5), mostMs);
   return { outcome: "error", failures, delayMs: Math.max(asked, delayMs) };
 }
 

@@ -277,6 +277,22 @@ test("shared state is compare-and-set, and refuses what it could not read back",
   expect(errors).toEqual([expect.any(StateConflictError), expect.any(TypeError)]);
 });
 
+test("racing updates of one cell all count", async () => {
+  const Counter = defineState("counter", z.number());
+  const s = await stage(cluster, Thing, {
+    async reconcile(_thing, ctx) {
+      await Promise.all(
+        Array.from({ length: 20 }, () => ctx.shared(Counter).update((n = 0) => n + 1)),
+      );
+      await ctx.status({ n: await ctx.shared(Counter).get() });
+    },
+  });
+  await s.start(NO_ADMISSION);
+  await s.create("a");
+  expect(await waitFor(async () => (await s.get("a"))?.status?.n)).toBe(20);
+  expect(s.runsOf("a")).toHaveLength(1);
+});
+
 test("a name from a spec cannot reach another path or widen a selector", async () => {
   await expect(
     client.get(ConfigMap, { namespace: "default", name: "../secrets/x" }),

@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import * as z from "zod";
 import {
   ApiError,
-  ConfigMap,
   allow,
   anyChange,
+  ConfigMap,
   Event,
   type ObjectContext,
   RetryError,
@@ -277,4 +277,21 @@ test("a time in the status makes no loop by default, and a visible warning where
   expect(logs.filter(({ msg }) => String(msg).includes("wakes the next"))).toMatchObject([
     { key: hot.key("a") },
   ]);
+});
+
+test("after its attempts a key waits for a change, and then gets as many again", async () => {
+  const s = await stage(cluster, Thing, {
+    backoff: { attempts: 3 },
+    reconcile: () => Promise.reject(new Error("down")),
+  });
+  await s.start(NO_ADMISSION);
+  const history = await historyOf(s, "a");
+  const outcomes = async () => (await history()).map(({ outcome }) => outcome).reverse();
+  await s.create("a");
+  await waitFor(async () => (await outcomes()).length >= 3);
+  await s.settled();
+  expect(await outcomes()).toEqual(["error", "error", "terminal"]);
+  await s.edit("a", 1);
+  await waitFor(async () => (await outcomes()).length >= 6);
+  expect((await outcomes()).slice(3)).toEqual(["error", "error", "terminal"]);
 });

@@ -21,9 +21,8 @@ async function follow(ctx: Context, controller: string, keys: readonly string[])
   if (keys.length === 0) return false;
   const cell = ctx.shared(FOLLOWED, controller);
   const known = (await cell.get()) ?? [];
-  const all = new Set([...known, ...keys]);
-  if (all.size === known.length) return false;
-  await cell.set([...all]);
+  if (new Set([...known, ...keys]).size === known.length) return false;
+  await cell.update((latest = []) => [...new Set([...latest, ...keys])]);
   await ctx.enqueue(NAMES.registry, CLUSTER);
   return true;
 }

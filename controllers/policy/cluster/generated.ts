@@ -6,7 +6,6 @@ import {
   type KubeObject,
   type Result,
   requeueAfter,
-  StateConflictError,
 } from "../../../operator/index.ts";
 import { LABEL_PREFIX, POLICY_LABEL } from "../engine/generated.ts";
 import type { Rule } from "../engine/model.ts";
@@ -21,16 +20,17 @@ import {
   ruleLabels,
   writeGenerated,
 } from "./generation.ts";
-import { failures, withLimitedRetries } from "./give-up.ts";
+
 import { type Address, addressOf, joinKey, keyFor, NAMES, splitKey } from "./keys.ts";
 import type { Library } from "./library.ts";
 import {
   DEPENDENTS,
+  LIMITED_RETRIES,
   type Occasion,
   ruleId,
   runOn,
-  type Trigger,
   TRIGGERS,
+  type Trigger,
   worthKeeping,
 } from "./occasions.ts";
 
@@ -106,7 +106,7 @@ async function keepInStep(
   const { uid } = trigger.object.metadata;
   const triggerKey = keyFor({ ...trigger.object, ...trigger.object.metadata });
   const dependents = ctx.shared(DEPENDENTS, triggerKey);
-  const { [ctx.key]: entry, ...others } = (await dependents.get()) ?? {};
+  const entry = (await dependents.get())?.[ctx.key];
   const remembered = await ctx.shared(TRIGGERS, triggerKey).get();
   const served = remembered?.uid === uid ? remembered.served[ruleId(rule)] : undefined;
   const known = served ?? entry?.occasion ?? occasionOn(ctx, rule, uid, object);
@@ -114,7 +114,10 @@ async function keepInStep(
   const enter = async (): Promise<boolean> => {
     if (entry?.rule === ruleId(rule) && (entry.occasion || !known)) return false;
     const occasion = known && worthKeeping(rule, known);
-    await dependents.set({ ...others, [ctx.key]: { rule: ruleId(rule), uid, occasion } });
+    await dependents.update((all) => ({
+      ...all,
+      [ctx.key]: { rule: ruleId(rule), uid, occasion },
+    }));
     return true;
   };
   const settled = (again: boolean): Result => (again ? requeueAfter("1s") : undefined);
@@ -138,7 +141,10 @@ async function keepInStep(
   const wanted = result?.generated?.find(is);
   if (!wanted) {
     await remove();
-    if (entry) await dependents.set(Object.keys(others).length > 0 ? others : undefined);
+    if (entry)
+      await dependents.update(({ [ctx.key]: _own, ...others } = {}) =>
+        Object.keys(others).length > 0 ? others : undefined,
+      );
     return settled(newSource);
   }
   const provenance = { rule, trigger: trigger.object, occasion, random: world.drewRandom };
@@ -184,20 +190,14 @@ async function synchronize(library: Library, ctx: Context): Promise<Result> {
     one.kind === kind.kind &&
     nameOf(one) === address.name &&
     (kind.scope === "Cluster" || textAt(one, "metadata", "namespace") === address.namespace);
-  return keepInStep(library, ctx, { set, rule, trigger }, { object, is, remove }).catch(
-    (error: unknown) => {
-      // The objects of one trigger share a cell. Losing a race for it is not a failure to count.
-      if (error instanceof StateConflictError) return requeueAfter("1s");
-      throw error;
-    },
-  );
+  return keepInStep(library, ctx, { set, rule, trigger }, { object, is, remove });
 }
 
 /** Keeps each synchronized object as its rule and trigger want it, and deletes it when they do not. */
 export function generatedController(library: Library): Controller {
   return defineKeyedController({
     name: NAMES.generated,
-    state: failures,
+    backoff: LIMITED_RETRIES,
     resyncEvery: "1h",
     dynamicWatch: {
       labels: POLICY_LABEL,
@@ -206,6 +206,6 @@ export function generatedController(library: Library): Controller {
         generatedKey({ ...seen, apiVersion: kind.apiVersion, kind: kind.kind }, seen.labels),
     },
     rbac: [...library.access.reads, ...library.access.writes],
-    reconcile: (_, ctx) => withLimitedRetries(ctx, () => synchronize(library, ctx)),
+    reconcile: (_, ctx) => synchronize(library, ctx),
   });
 }

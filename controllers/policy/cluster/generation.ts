@@ -1,5 +1,6 @@
 import {
   type Context,
+  groupVersionOf,
   type KubeObject,
   LAST_APPLIED,
   parseJson,
@@ -7,7 +8,7 @@ import {
 } from "../../../operator/index.ts";
 import { LABEL_PREFIX, MANAGED_BY, POLICY_LABEL } from "../engine/generated.ts";
 import type { Rule } from "../engine/model.ts";
-import { groupVersionOf, nameOf } from "../engine/subject.ts";
+import { nameOf } from "../engine/subject.ts";
 import {
   equal,
   isMap,

@@ -69,3 +69,6 @@ export function runOn(
     .filter((entry) => entry.rule === rule);
   return world.settle(() => evaluate(entries, subject).results[0]);
 }
+
+/** A few minutes of them, so that a request that can never be served does not pile up work. */
+export const LIMITED_RETRIES = { attempts: 16 };

@@ -6,6 +6,7 @@ import {
   type Controller,
   CustomResourceDefinition,
   defineKeyedController,
+  groupVersionOf,
   keyOf,
   MutatingWebhookConfiguration,
   type Resource,
@@ -13,7 +14,6 @@ import {
   ValidatingWebhookConfiguration,
   watch,
 } from "../../../operator/index.ts";
-import { groupVersionOf } from "../engine/subject.ts";
 import { kindsMatched, servedKinds, webhookRules } from "./coverage.ts";
 import { FOLLOWED } from "./following.ts";
 import { addressOf, CLUSTER, NAMES } from "./keys.ts";

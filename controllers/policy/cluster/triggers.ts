@@ -12,7 +12,7 @@ import { subjectOfObject } from "../engine/subject.ts";
 import { textAt } from "../values/json.ts";
 import { followGenerated, followSources } from "./following.ts";
 import { writeGenerated } from "./generation.ts";
-import { failures, withLimitedRetries } from "./give-up.ts";
+
 import { addressOf, keyOfSeen, NAMES } from "./keys.ts";
 import { asJson } from "./kinds.ts";
 import { triggered } from "./lanes.ts";
@@ -20,12 +20,13 @@ import type { Library } from "./library.ts";
 import { patchTargets } from "./mutate-existing.ts";
 import {
   DEPENDENTS,
+  LIMITED_RETRIES,
   type Occasion,
   ruleId,
   runOn,
   type Served,
-  type Trigger,
   TRIGGERS,
+  type Trigger,
   worthKeeping,
 } from "./occasions.ts";
 import { deletionOf, type RequestFacts, requestsFor } from "./requests.ts";
@@ -164,10 +165,10 @@ async function serve(library: Library, ctx: Context): Promise<void> {
 export function triggerController(library: Library): Controller {
   return defineKeyedController({
     name: NAMES.trigger,
-    state: failures,
+    backoff: LIMITED_RETRIES,
     resyncEvery: "1h",
     dynamicWatch: { map: keyOfSeen },
     rbac: [...library.access.reads, ...library.access.writes],
-    reconcile: (_, ctx) => withLimitedRetries(ctx, () => serve(library, ctx)),
+    reconcile: (_, ctx) => serve(library, ctx),
   });
 }

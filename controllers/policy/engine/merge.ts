@@ -1,7 +1,7 @@
-import { existingResource } from "../../../operator/index.ts";
+import { existingResource, groupVersionOf } from "../../../operator/index.ts";
 import { spend } from "../values/budget.ts";
 import { isMap, type Json, type JsonMap, own, put, textAt, toText } from "../values/json.ts";
-import { CONTAINER_LISTS, groupVersionOf } from "./subject.ts";
+import { CONTAINER_LISTS } from "./subject.ts";
 
 /** Merged as a set of scalars. */
 const SET = "";

@@ -1,16 +1,12 @@
 import {
   type AdmissionRequest,
   existingResource,
+  groupVersionOf,
   type Operation,
 } from "../../../operator/index.ts";
 import { type Json, type JsonMap, mapAt, textAt } from "../values/json.ts";
 import type { Requester, Subject } from "./model.ts";
 import type { World } from "./world.ts";
-
-export function groupVersionOf(apiVersion: string): { group: string; version: string } {
-  const [version = "", group = ""] = apiVersion.split("/").reverse();
-  return { group, version };
-}
 
 export function apiVersionOf({ group, version }: { group: string; version: string }): string {
   return group ? `${group}/${version}` : version;

@@ -1,7 +1,8 @@
+import { groupVersionOf } from "../../../operator/index.ts";
 import { generatedObject, LABEL_PREFIX } from "../engine/generated.ts";
 import { type LabelSelector, selects } from "../engine/label-selector.ts";
 import type { Lifecycle } from "../engine/model.ts";
-import { groupVersionOf, labelsOf } from "../engine/subject.ts";
+import { labelsOf } from "../engine/subject.ts";
 import { readObjects } from "../engine/world.ts";
 import { isMap, type JsonMap, mapAt, overlay, textAt, toText } from "../values/json.ts";
 import { compileLoop } from "./context.ts";
