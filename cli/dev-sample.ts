@@ -43,9 +43,11 @@ export async function showSample(
     console.log(`\n${stdout.trimEnd()}`);
     const where = namespace === "default" ? "" : ` -n ${namespace}`;
     const object = `${kind.kind.toLowerCase()}/${name}${where}`;
-    const repair = owns[0]
+    // Only kinds that hold nothing which a reconcile could not bring back.
+    const spare = owns.find((child) => ["Deployment", "Service", "ConfigMap"].includes(child.kind));
+    const repair = spare
       ? [
-          `kubectl delete ${owns[0].plural} -l kubeloop.io/controller=${controller.name}${where}   # and see it come back`,
+          `kubectl delete ${spare.plural} -l kubeloop.io/controller=${controller.name}${where}   # and see it come back`,
         ]
       : [];
     return [`kubectl describe ${object}`, `kubectl edit ${object}`, ...repair];

@@ -1,6 +1,6 @@
 import {
-  type Control,
   control as act,
+  type Control,
   DONE_WORDS,
   reconcileNow,
 } from "../functions/dashboard/actions.ts";
@@ -13,7 +13,7 @@ import { SetupError } from "../operator/errors.ts";
 import { keyOf, refOf } from "../operator/object.ts";
 import { findStore } from "../queue/find.ts";
 import type { Store } from "../queue/store.ts";
-import { controllersFor, findSubject, type Subject } from "./subjects.ts";
+import { controllersFor, findSubject, lookupWords, type Subject } from "./subjects.ts";
 import { formatTable, printable, shortened } from "./table.ts";
 
 export interface InspectFlags extends Record<string, unknown> {
@@ -99,6 +99,8 @@ async function subjectOf(
   const subject = await findSubject(store, typed, name, namespace);
   if (subject.keys.length > 0 || !subject.object) return subject;
   const { kind, ref } = subject.object;
+  if (subject.lookups.length > 0)
+    throw new SetupError(`${kind.kind} ${keyOf(ref)} is watched. ${lookupWords(subject)}`);
   throw new SetupError(
     `${kind.kind} ${keyOf(ref)} wakes no controller: it does not exist, or the operator neither owns nor watches it. \`kubeloop status\` shows what is watched.`,
   );
@@ -136,7 +138,8 @@ async function elsewhere(store: Store, { controller, key, state }: Timeline): Pr
 
 export function why(first: string, second: string | undefined, flags: InspectFlags): Promise<void> {
   return answer(flags, async (store) => {
-    const { keys, object } = await subjectOf(store, first, second, flags);
+    const subject = await subjectOf(store, first, second, flags);
+    const { keys, object, lookups } = subject;
     const timelines = await Promise.all(keys.map(({ info, key }) => timelineOf(store, info, key)));
     const [primary] = keys;
     const named =
@@ -164,8 +167,13 @@ export function why(first: string, second: string | undefined, flags: InspectFla
     const hints = await Promise.all(timelines.map((timeline) => elsewhere(store, timeline)));
     if (timelines.every(({ state }) => state === "unknown")) process.exitCode = 1;
     return [
-      { ...own, keys: timelines },
-      [ownLines.map(printable).join("\n"), ...timelines.flatMap(describe), ...hints],
+      { ...own, keys: timelines, lookups },
+      [
+        ownLines.map(printable).join("\n"),
+        ...timelines.flatMap(describe),
+        ...hints,
+        lookupWords(subject),
+      ],
     ];
   });
 }
@@ -176,7 +184,8 @@ export function reconcile(
   flags: InspectFlags,
 ): Promise<void> {
   return answer(flags, async (store) => {
-    const { keys } = await subjectOf(store, first, second, flags);
+    const subject = await subjectOf(store, first, second, flags);
+    const { keys } = subject;
     const lines = keys.map(async ({ info, key }) => {
       const before = await timelineOf(store, info, key);
       await reconcileNow(store, info, key);
@@ -189,7 +198,7 @@ export function reconcile(
     });
     return [
       { done: "reconcile", keys: keys.map(({ info, key }) => ({ controller: info.name, key })) },
-      await Promise.all(lines),
+      [...(await Promise.all(lines)), lookupWords(subject)],
     ];
   });
 }

@@ -1,4 +1,4 @@
-import { closest } from "fastest-levenshtein";
+import { closest, distance } from "fastest-levenshtein";
 import { SetupError } from "../operator/errors.ts";
 import { isKind, spellingsOf } from "../operator/kind-names.ts";
 import { keyOf, type ObjectRef } from "../operator/object.ts";
@@ -11,13 +11,17 @@ export interface Subject {
   keys: { info: ControllerInfo; key: string }[];
   /** Set when it is an object that only wakes other keys. */
   object?: { kind: StoredKind; ref: ObjectRef };
+  /** Controllers in which a `lookup` finds more of its keys. */
+  lookups: string[];
 }
 
 function unknownName(typed: string, catalog: readonly ControllerInfo[]): SetupError {
   const kinds = catalog.flatMap(({ watches }) => watches.map(({ kind }) => kind));
   const names = [...kinds.flatMap(spellingsOf), ...catalog.map(({ name }) => name)];
   const known = [...new Set(kinds.map(({ kind }) => kind))].join(", ");
-  const guess = names.length > 0 ? ` Did you mean "${closest(typed.toLowerCase(), names)}"?` : "";
+  const nearest = names.length > 0 ? closest(typed.toLowerCase(), names) : "";
+  const near = nearest && distance(typed.toLowerCase(), nearest) <= typed.length / 2;
+  const guess = near ? ` Did you mean "${nearest}"?` : "";
   return new SetupError(
     `"${typed}" is not a kind or a controller of this operator.${guess}\nKinds: ${known}\nControllers: ${catalog.map(({ name }) => name).join(", ")}`,
   );
@@ -51,19 +55,26 @@ export async function findSubject(
     if (!(info.for && isKind(info.for, typed)) && info.name !== typed) return [];
     return { info, key: info.for && !name.includes("/") ? keyOf(refIn(info.for)) : name };
   });
-  if (own.length > 0) return { keys: own };
+  if (own.length > 0) return { keys: own, lookups: [] };
 
-  const subject: Subject = { keys: [] };
+  const subject: Subject = { keys: [], lookups: [] };
   for (const info of controllersFor(catalog, typed)) {
     const keys = new Set<string>();
-    for (const { id, kind } of info.watches.filter((watch) => isKind(watch.kind, typed))) {
+    for (const { id, kind, lookup } of info.watches.filter((watch) => isKind(watch.kind, typed))) {
       subject.object = { kind, ref: refIn(kind) };
       const [seen] = await store.index(id).read([keyOf(subject.object.ref)]);
       for (const key of seen?.wakes ?? []) keys.add(key);
+      if (seen && lookup) subject.lookups.push(info.name);
     }
     // Behind a closed gate nothing is watched, but the controller's fixed keys can still say so.
     for (const key of keys.size === 0 && info.gate ? info.keys : keys)
       subject.keys.push({ info, key });
   }
   return subject;
+}
+
+/** What a person must be told of the keys that cannot be shown. */
+export function lookupWords({ lookups }: Subject): string {
+  if (lookups.length === 0) return "";
+  return `A lookup finds the keys that it wakes in ${lookups.join(" and ")}, and they are not recorded. Name one of them instead, or see the failing ones in \`kubeloop status\`.`;
 }

@@ -18,6 +18,7 @@ const MOST_UNCOUNTED = 256;
 const RESULTS: Record<Outcome, string> = {
   ok: "success",
   gone: "success",
+  gated: "success",
   requeue: "requeue_after",
   error: "error",
   terminal: "error",

@@ -60,7 +60,7 @@ export interface Context<State = unknown> {
 /** What the reconcile of an object of type `T` gets. */
 export interface ObjectContext<T extends KubeObject = KubeObject, State = unknown>
   extends Context<State> {
-  /** Writes this object's status, unless it is already as given. */
+  /** Merges fields into this object's status, and writes it if it differs. `undefined` clears a field. */
   status(this: void, status: StatusUpdate<T>): Promise<void>;
   /**
    * Creates or repairs an object that this one owns, and returns it as stored. Its kind must be in

@@ -72,6 +72,7 @@ export function crdOf(resource: Resource): Manifest {
     ...crd.columns.map((column) => ({ type: "string", ...column })),
     { name: "Age", type: "date", jsonPath: ".metadata.creationTimestamp" },
   ];
+  const selectableFields = crd.selectableFields?.map((field) => ({ jsonPath: `.${field}` }));
   return {
     apiVersion: "apiextensions.k8s.io/v1",
     kind: "CustomResourceDefinition",
@@ -92,6 +93,7 @@ export function crdOf(resource: Resource): Manifest {
         storage: name === resource.version,
         ...(crd.status && { subresources: { status: {} } }),
         ...(columns && { additionalPrinterColumns: columns }),
+        ...(selectableFields && { selectableFields }),
         schema: { openAPIV3Schema },
       })),
     },

@@ -1,14 +1,32 @@
 import ms from "ms";
+import * as z from "zod";
 
-/** Milliseconds, or a number with a unit: `"500ms"`, `"2s"`, `"5m"`, `"1h"`, `"7d"`. */
-export type Duration = number | `${number}${"ms" | "s" | "m" | "h" | "d"}`;
+/** Milliseconds, or a number with a unit: `"500ms"`, `"2s"`, `"5m"`, `"1h"`, `"7d"`, `"1h30m"`. */
+export type Duration = number | Term | `${Term}${Term}` | `${Term}${Term}${Term}`;
+type Term = `${number}${"ms" | "s" | "m" | "h" | "d"}`;
+
+const TERMS = /^([0-9]+(\.[0-9]+)?(ms|s|m|h|d))+$/;
+
+/** The schema of a duration in a spec. The API server checks it, and `requeueAfter` takes it. */
+export const duration = z
+  .string()
+  .max(40)
+  .regex(TERMS, 'expected a duration such as "30s", "5m" or "1h30m"') as unknown as z.ZodType<
+  Exclude<Duration, number>,
+  string
+>;
+
+function sumOfTerms(text: string): number {
+  if (!TERMS.test(text)) return NaN;
+  return text.split(/(?<=[a-z])(?=\d)/).reduce((sum, term) => sum + ms(term as Term), 0);
+}
 
 /** Converts a {@link Duration} to whole milliseconds, rounding up so that a timer is never early. */
-export function toMs(duration: Duration): number {
-  const value = typeof duration === "number" ? duration : ms(duration);
+export function toMs(length: Duration): number {
+  const value = typeof length === "number" ? length : sumOfTerms(length);
   if (!Number.isFinite(value) || value < 0) {
     throw new RangeError(
-      `${String(duration)} is not a duration. Use milliseconds, or text such as "500ms", "2s" or "5m".`,
+      `${String(length)} is not a duration. Use milliseconds, or text such as "500ms", "2s" or "1h30m".`,
     );
   }
   return Math.ceil(value);

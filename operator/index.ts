@@ -11,7 +11,7 @@ export {
 } from "./controller.ts";
 export { hasFinished, secretText } from "./core-objects.ts";
 export { crdOf } from "./crd.ts";
-export { backoffMs, type Duration, toMs } from "./duration.ts";
+export { backoffMs, type Duration, duration, toMs } from "./duration.ts";
 export {
   ApiError,
   describeIssues,
@@ -36,13 +36,17 @@ export {
   Event,
   Ingress,
   Job,
+  LimitRange,
   MutatingWebhookConfiguration,
   Namespace,
   NetworkPolicy,
   Node,
+  PersistentVolume,
   PersistentVolumeClaim,
   Pod,
+  PodDisruptionBudget,
   ReplicaSet,
+  ResourceQuota,
   Role,
   RoleBinding,
   Secret,

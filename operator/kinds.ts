@@ -48,6 +48,25 @@ export const PersistentVolumeClaim: Kind<k8s.V1PersistentVolumeClaim> = kind(
   "Namespaced",
   "pvc",
 );
+export const PersistentVolume: Kind<k8s.V1PersistentVolume> = kind(
+  "",
+  "PersistentVolume",
+  "Cluster",
+  "pv",
+);
+export const LimitRange: Kind<k8s.V1LimitRange> = kind("", "LimitRange", "Namespaced", "limits");
+export const ResourceQuota: Kind<k8s.V1ResourceQuota> = kind(
+  "",
+  "ResourceQuota",
+  "Namespaced",
+  "quota",
+);
+export const PodDisruptionBudget: Kind<k8s.V1PodDisruptionBudget> = kind(
+  "policy",
+  "PodDisruptionBudget",
+  "Namespaced",
+  "pdb",
+);
 export const Deployment: Kind<k8s.V1Deployment> = kind(
   "apps",
   "Deployment",

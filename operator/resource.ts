@@ -39,6 +39,8 @@ export interface CrdOptions {
   standardStatus?: boolean;
   columns?: readonly Column[];
   categories?: readonly string[];
+  /** Up to 8 fields such as `spec.tenant` that a list's `fieldSelector` may name. It needs Kubernetes 1.31. */
+  selectableFields?: readonly string[];
   /** Further versions that are served, unconverted, with the same schema. */
   alsoServes?: readonly string[];
   /** Someone else installs the CRD: use the schemas for types and validation only. */

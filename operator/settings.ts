@@ -1,14 +1,13 @@
 /** Schemas for the kinds of setting that most operators have. */
 import * as z from "zod";
-import { type Duration, toMs } from "./duration.ts";
+import { type Duration, duration, toMs } from "./duration.ts";
 
 /** Given as text such as `30s`, and read as milliseconds. */
 export function durationSetting(fallback: Exclude<Duration, number>): z.ZodType<number> {
-  return z
-    .string()
-    .regex(/^[1-9]\d*(ms|s|m|h|d)$/, 'expected a duration such as "500ms", "8s" or "5m"')
+  return duration
     .prefault(fallback)
-    .transform((text) => toMs(text as Duration));
+    .transform(toMs)
+    .pipe(z.number().positive("expected more than zero"));
 }
 
 /** The name of a namespace. */

@@ -22,7 +22,15 @@ const controllerInfo = z.object({
   gate: z.string().optional(),
   /** The keys that exist whatever the watches see. */
   keys: z.array(z.string()).readonly(),
-  watches: z.array(z.object({ id: z.string(), kind: storedKind, selector: z.string() })),
+  watches: z.array(
+    z.object({
+      id: z.string(),
+      kind: storedKind,
+      selector: z.string(),
+      /** A `lookup` maps its objects, so the index cannot say what they wake. */
+      lookup: z.boolean().optional(),
+    }),
+  ),
 });
 
 /** Enough of a controller for the dashboard and the CLI, which do not load the operator's code. */

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { parseJson } from "../operator/json.ts";
 import { CAUSES, type Cause } from "../operator/result.ts";
 
-const OUTCOMES = ["ok", "requeue", "gone", "error", "terminal"] as const;
+const OUTCOMES = ["ok", "requeue", "gone", "gated", "error", "terminal"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
 /** One finished run. Times are milliseconds since the epoch. */

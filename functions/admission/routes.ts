@@ -1,12 +1,12 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { ObjectCache } from "../../kube/cache.ts";
-import { messageOf } from "../../operator/errors.ts";
 import {
   type AdmissionRequest,
   admit,
   type Verdict,
   type Webhook,
 } from "../../operator/webhook.ts";
+import { explain } from "../explain.ts";
 
 import { HttpError, sameSecret } from "../http.ts";
 import type { Runtime } from "../runtime.ts";
@@ -50,7 +50,7 @@ function handlerOf(
   const path = webhookPath(endpoint.name);
   // Answered here, because the API server's own message for a failed call shows the secret URL.
   const failed = (error: unknown): Verdict => {
-    const message = `The webhook ${endpoint.name} failed: ${messageOf(error)}`;
+    const message = `The webhook ${endpoint.name} failed: ${explain(error, "webhook")}`;
     log.error(message);
     return endpoint.failurePolicy === "Ignore"
       ? admit(message)

@@ -45,7 +45,7 @@ export function outcomeTag(run: RunEntry | undefined): Content {
     run &&
     tag(
       OUTCOME_WORDS[run.outcome],
-      run.error !== undefined ? "bad" : run.outcome === "gone" ? "soft" : "good",
+      run.error !== undefined ? "bad" : ["gone", "gated"].includes(run.outcome) ? "soft" : "good",
     )
   );
 }

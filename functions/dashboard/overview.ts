@@ -118,9 +118,6 @@ export async function overviewOf(store: Store): Promise<Overview> {
 /** A controller's state in a word or two. */
 export function stateWords({ paused, gate }: Standing): string {
   if (paused) return "paused";
-  return gate
-    ? gate.state === "registered"
-      ? gate.state
-      : `${gate.state}: ${gate.reason}`
-    : "active";
+  if (!gate) return "active";
+  return gate.state === "registered" ? "active, registered" : `${gate.state}: ${gate.reason}`;
 }

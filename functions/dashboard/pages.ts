@@ -138,6 +138,7 @@ const TONES: Record<KeyState, Parameters<typeof tag>[1]> = {
   scheduled: "good",
   ok: "good",
   gone: "soft",
+  gated: "soft",
   unknown: "soft",
 };
 

@@ -6,7 +6,8 @@ import type { Store } from "../../queue/store.ts";
 import { type Standing, standingOf } from "./overview.ts";
 import { counted, relative } from "./words.ts";
 
-export type KeyState = "running" | "queued" | "failing" | "scheduled" | "ok" | "gone" | "unknown";
+export type KeyState =
+  "running" | "queued" | "failing" | "scheduled" | "ok" | "gone" | "gated" | "unknown";
 
 /** All that is known of one key, and what it amounts to. */
 export interface Timeline {
@@ -50,6 +51,8 @@ function describeLast(last: RunEntry | undefined): [KeyState, string] {
       return ["scheduled", `It ran ${when}, and asked for another run, which is ${next}.`];
     case "gone":
       return ["gone", `At its last run, ${when}, it was gone or no longer this controller's.`];
+    case "gated":
+      return ["gated", `Its last run, ${when}, was skipped because its gate was closed.`];
     case "ok":
       return ["ok", `It was reconciled ${when}, and waits for a change.`];
   }
@@ -64,7 +67,7 @@ function obstaclesOf(name: string, { paused, gate, watches }: Standing, served: 
     paused && `The controller is paused. Undo that with \`kubeloop resume ${name}\`.`,
     gate &&
       gate.state !== "registered" &&
-      `The controller is not registered with the gate ${gate.name}: ${gate.reason}.`,
+      `The controller is not registered with the gate ${gate.name}: ${gate.reason}. Until it is, nothing is reconciled or finalized, so a deletion waits.`,
     unheld.length > 0 && `No bridge is watching ${[...new Set(unheld)].join(", ")} right now.`,
     ...watches.map((watch) => watch.problem && `The watch on ${watch.kind}: ${watch.problem}.`),
   ].filter((line): line is string => typeof line === "string");
@@ -85,6 +88,8 @@ export async function timelineOf(
   ]);
   const [last] = runs;
   let [state, summary] = describeLast(last);
+  if (!last && standing.gate && standing.gate.state !== "registered")
+    summary = "No run is on record.";
   if (queued && holder) {
     const alive = workers.some(({ id }) => id === holder.worker);
     [state, summary] = [

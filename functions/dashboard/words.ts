@@ -19,6 +19,7 @@ export const OUTCOME_WORDS: Record<Outcome, string> = {
   ok: "ok",
   requeue: "requeued",
   gone: "gone",
+  gated: "skipped",
   error: "failed",
   terminal: "failed for good",
 };

@@ -70,7 +70,7 @@ async function advance(
     // A run that began before the gate closed could undo the cleanup.
     if ((await store.queues.counts(name)).running > 0) return true;
     await member.gate?.cleanup?.(ctx);
-    // A run behind a closed gate only notes that its key is no longer ours, which clears the failure.
+    // A run behind a closed gate does nothing, and so clears the failure.
     const failing = await store.history.failing(name, 0, await store.history.failingCount(name));
     await store.queues.wake(
       name,

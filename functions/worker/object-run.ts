@@ -12,6 +12,8 @@ import { Children } from "./owned.ts";
 /** What a run learns as it goes. It is recorded even if the run then fails. */
 export interface Findings extends Omit<KeyRecord, "runs"> {
   gone?: boolean;
+  /** Its gate was closed, so nothing was learned, and all that was known of it still holds. */
+  gated?: boolean;
   /** It is being deleted, so its record should expire even if no event says that it has gone. */
   leaving?: boolean;
 }

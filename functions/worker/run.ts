@@ -2,7 +2,6 @@ import type { Controller } from "../../operator/controller.ts";
 import { backoffMs, span, toMs } from "../../operator/duration.ts";
 import {
   ApiError,
-  isApiError,
   messageOf,
   OwnershipError,
   RetryError,
@@ -14,6 +13,7 @@ import { claimToken } from "../../queue/ledger.ts";
 import { type Lock, LockLostError } from "../../queue/lock.ts";
 import { isFailure, type KeyRecord, type Outcome, type RunEntry } from "../../queue/records.ts";
 import { isRegistered } from "../active-watches.ts";
+import { explain } from "../explain.ts";
 
 import type { Runtime } from "../runtime.ts";
 import { type Run, RunContext } from "./context.ts";
@@ -46,7 +46,7 @@ async function dispatch(
 ): Promise<Result> {
   const { runtime, controller } = run;
   if (controller.gate && !(await isRegistered(runtime, controller).catch(repeatLater))) {
-    findings.gone = true;
+    findings.gated = true;
     return;
   }
   if (controller.type === "object") return runObject(run, controller, earlier, findings);
@@ -82,18 +82,10 @@ async function untilAbandoned({ lock, runtime }: Run, work: Promise<Result>): Pr
   }
 }
 
-function explain(error: unknown): string {
-  const refused = isApiError(error, 403) && / cannot \w+ resource /.test(error.message);
-  return (
-    messageOf(error) +
-    (refused ? ". Declare that access in the controller's `rbac`, with allow(Kind, [verb])" : "")
-  );
-}
-
-function afterSuccess(result: Result, gone: boolean | undefined): Decision {
+function afterSuccess(result: Result, { gone, gated }: Findings): Decision {
   const delayMs = result?.requeueAfterMs;
   return {
-    outcome: delayMs !== undefined ? "requeue" : gone ? "gone" : "ok",
+    outcome: delayMs !== undefined ? "requeue" : gone ? "gone" : gated ? "gated" : "ok",
     failures: 0,
     delayMs,
   };
@@ -130,11 +122,12 @@ async function settle(
   const gone = entry.outcome === "gone";
   // A key that failed for good with no object behind it, as a mapper's mistake does, will never be woken.
   const stray = entry.outcome === "terminal" && controller.type === "object" && !findings.uid;
-  const idle = entry.outcome === "ok" && (controller.type !== "object" || findings.leaving);
+  const idle =
+    ["ok", "gated"].includes(entry.outcome) && (controller.type !== "object" || findings.leaving);
   const { uid, applied, wrote, echoes } = findings;
   const record = { uid, applied, wrote, echoes, runs: [entry, ...(earlier?.runs ?? [])] };
   const held = await store.ledger.finish(claim, {
-    record: gone && !earlier ? undefined : record,
+    record: (gone || findings.gated) && !earlier ? undefined : record,
     expiresAt: gone || stray ? now + GONE_RECORD_MS : idle ? now + IDLE_RECORD_MS : undefined,
     dropState: gone,
   });
@@ -215,7 +208,7 @@ export async function runKey(
   const failuresBefore = findings.uid === earlier?.uid ? (earlier?.runs[0]?.failures ?? 0) : 0;
   const { outcome, failures, delayMs } =
     ran.status === "fulfilled"
-      ? afterSuccess(ran.value, findings.gone)
+      ? afterSuccess(ran.value, findings)
       : afterFailure(controller, error, failuresBefore + 1);
   const endedAt = Date.now();
   const entry: RunEntry = {
@@ -226,7 +219,7 @@ export async function runKey(
     outcome,
     failures,
     nextAt: delayMs === undefined ? undefined : endedAt + delayMs,
-    error: ran.status === "rejected" ? explain(error) : undefined,
+    error: ran.status === "rejected" ? explain(error, "controller") : undefined,
   };
   await settle(run, entry, earlier, findings).catch(repeatLater);
   observer.ran?.(controller.name, outcome, Math.max(0, startedAt - queuedAt), entry.durationMs);

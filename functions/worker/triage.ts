@@ -2,7 +2,7 @@ import { KubeReader, readSelected } from "../../kube/reader.ts";
 import { pause } from "../../kube/timing.ts";
 import { refOf } from "../../operator/object.ts";
 import type { JobOf } from "../../queue/jobs.ts";
-import { watchNamed } from "../active-watches.ts";
+import { isRegistered, watchNamed } from "../active-watches.ts";
 import { HEAD_START_MS, indexHasPassed } from "../head-start.ts";
 import { Router } from "../routing.ts";
 import type { Runtime } from "../runtime.ts";
@@ -21,7 +21,7 @@ export async function followHint(
   stopping: AbortSignal,
 ): Promise<void> {
   const plan = await watchNamed(runtime, hint.watch);
-  if (!plan) return;
+  if (!plan || !(await isRegistered(runtime, plan.controller))) return;
   const index = runtime.store.index(plan.id);
   const headStart = Math.min(HEAD_START_MS, hint.at + HEAD_START_MS - Date.now());
   for (const waitMs of [headStart, ...RETRIES_MS]) {

@@ -15,10 +15,11 @@ async function describe(runtime: Runtime, controller: Controller): Promise<Contr
     for: controller.type === "object" ? storedKind.parse(controller.for) : undefined,
     gate: controller.gate?.gate.name,
     keys: controller.type === "object" ? [] : (controller.keys ?? []),
-    watches: (await watchesOf(runtime, controller)).map(({ id, source, selector }) => ({
+    watches: (await watchesOf(runtime, controller)).map(({ id, source, selector, routes }) => ({
       id,
       selector,
       kind: storedKind.parse(source.kind),
+      lookup: routes.some(({ lookup }) => lookup),
     })),
   };
 }

@@ -29,6 +29,11 @@ async function scene(runtime: Record<string, unknown> = {}) {
       watches: [watch(ConfigMap, { namespace, map: ({ labels }) => labels.device })],
       reconcile() {},
     }),
+    defineKeyedController({
+      name: "finder",
+      watches: [watch(ConfigMap, { namespace, lookup: async () => [] })],
+      reconcile() {},
+    }),
   ];
   const health = {
     queue: (ctx: { pingQueue(name: string): Promise<void> }) => ctx.pingQueue("thing"),
@@ -200,7 +205,7 @@ test("the CLI gives the same answers, takes kinds as kubectl does, and scans not
     message: "no route",
   });
   expect((await cli("why", "cm/router-config", "-n", namespace)).stdout).toMatch(
-    /Warning Unreachable: no route[^]*Key router, controller devices/,
+    /Warning Unreachable: no route[^]*Key router, controller devices[^]*A lookup finds the keys that it wakes in finder/,
   );
   expect((await cli("why", "gated/all")).stdout).toContain(
     "not registered with the gate licence: no licence is installed",

@@ -1,20 +1,24 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
+import { GATE_KEY } from "../../operator/assemble.ts";
 import {
   allow,
   ConfigMap,
   type Context,
+  defineGate,
   defineKeyedController,
   defineState,
   Event,
   fieldsChanged,
   keyOf,
   mapConcurrently,
+  no,
   requeueAfter,
   Secret,
   StateConflictError,
   sameLabel,
   watch,
+  yes,
 } from "../../operator/index.ts";
 import { dumpRedis, sharedCluster, waitFor } from "../support/cluster.ts";
 import { latch, NO_ADMISSION, stage, thingKind } from "../support/things.ts";
@@ -275,6 +279,38 @@ test("shared state is compare-and-set, and refuses what it could not read back",
   await s.create("a");
   await s.converged("a", 1);
   expect(errors).toEqual([expect.any(StateConflictError), expect.any(TypeError)]);
+});
+
+test("a closed gate keeps an object's state, whatever wakes it meanwhile", async () => {
+  let open = true;
+  const gate = defineGate({ name: "switch", check: async () => (open ? yes() : no("it is off")) });
+  const s = await stage(cluster, Thing, {
+    gate,
+    state: z.number(),
+    async reconcile({ spec }, ctx) {
+      await ctx.status({ n: spec.n, note: String(await ctx.state.get()) });
+      await ctx.state.set(7);
+    },
+  });
+  await s.start();
+  const store = await s.store();
+  const turn = async (to: boolean) => {
+    open = to;
+    await store.queues.wake("switch", [GATE_KEY], "manual");
+    const state = async () => (await store.gate("switch").get())?.members.thing?.state;
+    await waitFor(async () => ((await state()) === "registered") === to);
+  };
+  const outcome = async () => (await store.history.runs("thing", s.key("a")))[0]?.outcome;
+  await s.create("a");
+  await waitFor(async () => (await outcome()) === "ok");
+  await turn(false);
+  await s.edit("a", 1);
+  await store.queues.wake("thing", [s.key("a")], "manual");
+  await waitFor(async () => (await outcome()) !== "ok");
+  expect(await outcome()).toBe("gated");
+  await turn(true);
+  await s.converged("a", 1);
+  expect((await s.get("a"))?.status?.note).toBe("7");
 });
 
 test("racing updates of one cell all count", async () => {

@@ -1,8 +1,15 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { installCrds } from "../../cli/cluster/install.ts";
-import { crdOf, defineController, defineResource, Pod } from "../../operator/index.ts";
 import { assemble } from "../../operator/assemble.ts";
+import {
+  crdOf,
+  defineController,
+  defineResource,
+  duration,
+  Pod,
+  toMs,
+} from "../../operator/index.ts";
 import { sharedCluster, unique } from "../support/cluster.ts";
 
 const cluster = sharedCluster();
@@ -93,4 +100,22 @@ test("mistakes in a definition are named", () => {
   expect(build(controller as never)).toThrow("controllers[0] is not a controller");
   expect(build(controller({ timeout: "soon" }))).toThrow('Controller "pods" has a bad `timeout`');
   expect(() => defineResource({ ...names, group: "nodots" })).toThrow("group: must be a domain");
+});
+
+test("the API server checks a duration, and selects by a declared field", async () => {
+  const Backup = defineResource({
+    ...names,
+    kind: "Backup",
+    spec: z.object({ tenant: z.string(), every: duration.default("1h30m") }),
+    selectableFields: ["spec.tenant"],
+  });
+  await installCrds(cluster.client, { resources: [Backup] });
+  const namespace = await cluster.namespace();
+  const create = (name: string, every?: string) =>
+    cluster.client.create(Backup, { metadata: { namespace, name }, spec: { tenant: name, every } });
+  const [a, b] = await Promise.all([create("a"), create("b", "1.5s20ms")]);
+  expect([toMs(a.spec.every), toMs(b.spec.every)]).toEqual([5_400_000, 1520]);
+  await expect(create("c", "soon")).rejects.toThrow("spec.every");
+  const fieldSelector = { "spec.tenant": "b" };
+  expect(await cluster.client.list(Backup, { namespace, fieldSelector })).toEqual([b]);
 });
