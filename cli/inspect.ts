@@ -45,6 +45,7 @@ export function status(flags: InspectFlags): Promise<void> {
       own.map((watch) => ({ name, ...watch })),
     );
     const text = [
+      overview.trouble ?? "",
       formatTable(controllers, {
         CONTROLLER: (c) => c.name,
         KIND: (c) => c.kind,

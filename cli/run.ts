@@ -44,7 +44,9 @@ export async function run(file: string | undefined, flags: Flags): Promise<void>
   }
   while (!host.ready() && !stopping.aborted) await pause(20, stopping);
   if (!stopping.aborted) {
-    log.info(`${operator.name} is running ${host.functions.join(", ")} at ${host.url}`);
+    log.info(
+      `${operator.name} is running ${host.functions.join(", ")} at ${host.url}, as ${host.instance}`,
+    );
     process.send?.({ url: host.url });
   }
   await untilAborted(stopping);

@@ -7,6 +7,7 @@ import {
   Registry,
 } from "prom-client";
 import type { Outcome } from "../queue/records.ts";
+import { isRegistered } from "./active-watches.ts";
 import type { Observer } from "./observer.ts";
 import type { Shared } from "./runtime.ts";
 import { planWatches } from "./watches.ts";
@@ -107,10 +108,8 @@ export class Metrics implements Observer {
   #expiry: Gauge | undefined;
 
   /** Adds the figures that are read when scraped. Those from Redis are the same in every process. */
-  watch(
-    { operator, store, settings }: Shared,
-    active: (controller: string) => number | undefined,
-  ): void {
+  watch(shared: Shared, active: (controller: string) => number | undefined): void {
+    const { operator, store, settings } = shared;
     const { controllers } = operator;
     collectDefaultMetrics({ register: this.#registry });
     store.queues.onRuns = (controller, count) =>
@@ -158,9 +157,30 @@ export class Metrics implements Observer {
           return [{ watch: id }, contactAt ? (Date.now() - contactAt) / 1000 : undefined];
         }),
     );
-    this.#gauge("kubeloop_redis_up", "1 while Redis is connected.", [], () => [
-      Promise.resolve([{}, Number(store.connected)]),
+    this.#gauge("kubeloop_watch_held", "1 while a bridge holds a watch.", ["watch"], () =>
+      watches.map(
+        async ({ id, controller }): Promise<Reading> => [
+          { watch: id },
+          (await isRegistered(shared, controller))
+            ? Number(!!(await store.index(id).status()).holder)
+            : undefined,
+        ],
+      ),
+    );
+    this.#gauge("kubeloop_workers", "Workers that are alive.", [], () => [
+      store.presence.workers().then(({ length }) => [{}, length]),
     ]);
+    this.#gauge(
+      "kubeloop_redis_up",
+      "1 while Redis is connected, has room and evicts nothing.",
+      [],
+      () => [
+        store.trouble().then(
+          (trouble) => [{}, Number(!trouble)],
+          () => [{}, 0],
+        ),
+      ],
+    );
   }
 
   ran(controller: string, outcome: Outcome, queuedMs: number, durationMs: number): void {

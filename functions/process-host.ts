@@ -11,6 +11,7 @@ import { addHealthRoutes } from "./health.ts";
 import { BODY_LIMIT_BYTES, closeServer, createServer, listen } from "./http.ts";
 import { Metrics } from "./metrics.ts";
 import { permissionsOf } from "./permissions.ts";
+import { monitorRedis } from "./redis-monitor.ts";
 import { createShared, type Running } from "./runtime.ts";
 import { FUNCTIONS, type FunctionName, type Settings } from "./settings.ts";
 import { startWorker, type Worker } from "./worker/worker.ts";
@@ -19,6 +20,8 @@ import { startWorker, type Worker } from "./worker/worker.ts";
 export interface Host {
   /** Where the dashboard, `/events`, `/metrics` and the health checks are. */
   url: string;
+  /** How `kubeloop status` and the dashboard name this process. */
+  instance: string;
   functions: readonly FunctionName[];
   /** True once every function can do its job. */
   ready(): boolean;
@@ -67,7 +70,7 @@ export async function startHost(
   env: NodeJS.ProcessEnv,
 ): Promise<Host> {
   const functions = chooseFunctions(settings);
-  const running = new Map<FunctionName, Running>();
+  const running = new Map<FunctionName | "redis", Running>();
   const undo: (() => Promise<unknown>)[] = [];
   const stop = async (): Promise<void> => {
     await Promise.all([...running.values()].map((fn) => fn.stop()));
@@ -98,6 +101,7 @@ export async function startHost(
     ]);
 
     shared.store.logOutages(log);
+    if (needsRedis) running.set("redis", monitorRedis(shared));
 
     const app = createServer(log, BODY_LIMIT_BYTES);
     undo.push(() => closeServer(app, settings.shutdownGrace));
@@ -128,6 +132,7 @@ export async function startHost(
     started = true;
     return {
       url,
+      instance: shared.instance,
       functions,
       stop,
       ready: () => [...running.values()].every((fn) => !fn.problem()),

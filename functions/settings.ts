@@ -47,7 +47,11 @@ export const runtimeSettings = z.object({
     )
     .default("redis://127.0.0.1:6379")
     .describe("Where Redis or Valkey is"),
-  redisCa: z.string().optional().describe("PEM of the authority that signed Redis's certificate"),
+  redisCa: z
+    .string()
+    .includes("-----BEGIN", 'expected the PEM itself, not a path; try "$(cat ca.pem)"')
+    .optional()
+    .describe("PEM text of the authority that signed Redis's certificate"),
   token: secret.optional().describe("The credential for the dashboard and POST /events"),
   digestKey: secret
     .optional()

@@ -38,7 +38,12 @@ async function load(files: string[], context: string | undefined): Promise<Loade
     const [document] = await readDocuments(file);
     if (document === undefined) continue;
     try {
-      part.loadFromString(JSON.stringify(document));
+      // Only an extension can nest deeply, and client-node reads none.
+      part.loadFromString(
+        JSON.stringify(document, (key, value: unknown) =>
+          key === "extensions" ? undefined : value,
+        ),
+      );
       part.makePathsAbsolute(dirname(file));
       for (const { name, user } of tokenFiles.parse(document).users ?? []) {
         if (tokenFileOf.has(name)) continue;

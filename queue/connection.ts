@@ -1,6 +1,4 @@
 import { Redis, type RedisOptions } from "ioredis";
-import * as z from "zod";
-import { messageOf, SetupError } from "../operator/errors.ts";
 
 export interface RedisTarget {
   /** `redis://`, `rediss://`, or `redis+sentinel://[user:password@]host:port,host:port/master`. */
@@ -106,38 +104,4 @@ export function whenReady(redis: Redis, timeoutMs: number): Promise<void> {
     const timer = setTimeout(settle, timeoutMs);
     redis.on("error", remember).on("ready", settle);
   });
-}
-
-const serverInfo = z.object({
-  maxmemory_policy: z.string().optional(),
-  cluster_enabled: z.string().optional(),
-  master_replid: z.string().default(""),
-});
-
-/** The fields of `INFO` that matter here. Managed services block `CONFIG GET`, but not this. */
-export async function readInfo(redis: Redis): Promise<z.output<typeof serverInfo>> {
-  const lines = (await redis.info()).split("\r\n").map((line) => line.split(":", 2));
-  return serverInfo.parse(Object.fromEntries(lines));
-}
-
-/** Refuses a Redis that is unreachable, or that would lose work. */
-export async function checkRedis(redis: Redis, target: RedisTarget): Promise<void> {
-  const where = `Redis at ${displayUrl(target)}`;
-  const info = await whenReady(redis, 3000)
-    .then(() => readInfo(redis))
-    .catch((error: unknown) => {
-      throw new SetupError(
-        `Cannot use ${where}: ${messageOf(error)}. Check that it runs, and the address and password in KUBELOOP_REDIS_URL.`,
-      );
-    });
-  if (info.cluster_enabled === "1") {
-    throw new SetupError(
-      `${where} is in cluster mode, which kubeloop does not speak: all its keys would share one slot. Use one primary, with Sentinel or a managed endpoint for failover.`,
-    );
-  }
-  if (info.maxmemory_policy && info.maxmemory_policy !== "noeviction") {
-    throw new SetupError(
-      `${where} evicts keys (maxmemory-policy ${info.maxmemory_policy}), which would drop work silently. Set maxmemory-policy to noeviction.`,
-    );
-  }
 }

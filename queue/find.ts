@@ -1,5 +1,6 @@
 import { SetupError } from "../operator/errors.ts";
-import { checkRedis, displayUrl, promptConnection, type RedisTarget } from "./connection.ts";
+import { displayUrl, promptConnection, type RedisTarget } from "./connection.ts";
+import { reach, troubleWith } from "./fitness.ts";
 import { Keys, PREFIXES_KEY, parsePrefix } from "./keys.ts";
 import { Presence } from "./presence.ts";
 import { Store } from "./store.ts";
@@ -13,7 +14,7 @@ function labelOf(prefix: string): string {
 export async function findStore(target: RedisTarget, name: string | undefined): Promise<Store> {
   const redis = promptConnection(target).on("error", () => {});
   try {
-    await checkRedis(redis, target);
+    const trouble = troubleWith(await reach(redis, target));
     const all = (await redis.smembers(PREFIXES_KEY)).filter(labelOf).sort();
     const named = all.filter((prefix) => !name || `${labelOf(prefix)}:`.startsWith(`${name}:`));
     const workers = await Promise.all(
@@ -28,7 +29,7 @@ export async function findStore(target: RedisTarget, name: string | undefined): 
       const remedy =
         all.length > 0
           ? `Choose with --name from: ${all.map(labelOf).join(", ")}. The part after the colon is the cluster, and may be left out.`
-          : "Check KUBELOOP_REDIS_URL, and that a worker has started.";
+          : (trouble ?? "Check KUBELOOP_REDIS_URL, and that a worker has started.");
       throw new SetupError(`${problem} ${displayUrl(target)}. ${remedy}`);
     }
     const store = new Store(target, prefix);

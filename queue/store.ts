@@ -2,18 +2,18 @@ import { once } from "node:events";
 import type { Redis } from "ioredis";
 import * as z from "zod";
 import type { Logger } from "../operator/context.ts";
-import { messageOf } from "../operator/errors.ts";
+import { messageOf, SetupError } from "../operator/errors.ts";
 import type { Cell, RateLimit, SharedState } from "../operator/state.ts";
 import { type CellOptions, openCell } from "./cells.ts";
 import {
-  checkRedis,
+  displayUrl,
   patientConnection,
   promptConnection,
   type RedisTarget,
-  readInfo,
   whenReady,
 } from "./connection.ts";
 import { Consumer, type ConsumerOptions } from "./consumer.ts";
+import { misconfiguration, reach, readInfo, troubleWith } from "./fitness.ts";
 import { type GateRecord, gateRecord, type StoredKind, storedKind } from "./gates.ts";
 import { History } from "./history.ts";
 import { Keys } from "./keys.ts";
@@ -85,8 +85,21 @@ export class Store {
   }
 
   /** @throws SetupError if Redis is unreachable or unfit. */
-  check(): Promise<void> {
-    return checkRedis(this.redis, this.#target);
+  async check(): Promise<void> {
+    const problem = misconfiguration(await reach(this.redis, this.#target));
+    if (problem) throw new SetupError(`Redis at ${displayUrl(this.#target)} ${problem}`);
+  }
+
+  /** Why Redis cannot be relied on now, although it answers. */
+  async trouble(): Promise<string | undefined> {
+    return troubleWith(await readInfo(this.redis));
+  }
+
+  /** A failure in words. During an outage, ioredis speaks only of its own options. */
+  explain(error: unknown): string {
+    return !this.connected && /enableOfflineQueue|max retries/.test(messageOf(error))
+      ? "Redis is unreachable"
+      : messageOf(error);
   }
 
   ready(timeoutMs: number): Promise<void> {

@@ -10,16 +10,16 @@ import {
 import type { Exception, Policy } from "../../controllers/policy/engine/model.ts";
 import { parsed, within } from "../../controllers/policy/engine/schema.ts";
 import { describeObject } from "../../controllers/policy/engine/subject.ts";
+import { MAX_DEPTH } from "../../controllers/policy/values/budget.ts";
 import {
-  bounded,
   isMap,
   type Json,
   type JsonMap,
   mapAt,
   textAt,
 } from "../../controllers/policy/values/json.ts";
-import { SetupError } from "../../operator/errors.ts";
 import { readDocuments } from "../../kube/yaml-file.ts";
+import { SetupError } from "../../operator/errors.ts";
 
 /** A file, or the files below a folder whose names fit. */
 export async function filesAt(path: string, name = /\.(ya?ml|json)$/): Promise<string[]> {
@@ -65,13 +65,15 @@ const MAP_FIELDS = new Set([
   "stringData",
 ]);
 
-function withEmptyMaps(value: Json): Json {
-  if (Array.isArray(value)) return value.map(withEmptyMaps);
+/** No rule can read deeper than this goes. */
+function withEmptyMaps(value: Json, depth = 0): Json {
+  if (depth > MAX_DEPTH) return value;
+  if (Array.isArray(value)) return value.map((item) => withEmptyMaps(item, depth + 1));
   if (!isMap(value)) return value;
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [
       key,
-      item === null && MAP_FIELDS.has(key) ? {} : withEmptyMaps(item),
+      item === null && MAP_FIELDS.has(key) ? {} : withEmptyMaps(item, depth + 1),
     ]),
   );
 }
@@ -87,7 +89,7 @@ export async function readObjects(paths: readonly string[]): Promise<JsonMap[]> 
   return (await documentsAt(paths)).map(({ place, value }) =>
     within(place, () => {
       parsed(typed, value);
-      return inNamespace(withEmptyMaps(bounded(value as JsonMap)) as JsonMap);
+      return inNamespace(withEmptyMaps(value as JsonMap) as JsonMap);
     }),
   );
 }

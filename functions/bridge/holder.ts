@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { pause } from "../../kube/timing.ts";
 import { GATE_KEY } from "../../operator/assemble.ts";
 import { backoffMs } from "../../operator/duration.ts";
-import { ApiError, isApiError, messageOf } from "../../operator/errors.ts";
+import { ApiError, isApiError } from "../../operator/errors.ts";
 import { qualifiedName } from "../../operator/resource.ts";
 import { type Lease, LeaseLostError } from "../../queue/watch-index.ts";
 import type { Runtime } from "../runtime.ts";
@@ -23,6 +23,7 @@ export class Holder {
   #session: AbortController | undefined;
   #failures = 0;
   #openedAt = 0;
+  #standingBy = false;
   #reported: string | undefined;
   /** A bridge that starts takes over at once: the holder may well be its own dead predecessor. */
   #force = true;
@@ -67,6 +68,8 @@ export class Holder {
       force: this.#force,
     });
     this.#force = false;
+    if (lease && this.#standingBy) this.#runtime.log.info({ watch: id }, "Taking the watch over");
+    this.#standingBy = !lease;
     if (!lease) return this.#working();
 
     const controller = new AbortController();
@@ -152,7 +155,7 @@ export class Holder {
       : {
           stall: "The watch went silent",
           throttled: "The API server is throttling the watch",
-          error: messageOf(error),
+          error: store.explain(error),
         }[reason];
     if (text !== this.#reported) log[missing ? "info" : "warn"]({ watch: id }, text);
     this.#reported = text;

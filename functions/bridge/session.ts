@@ -96,6 +96,8 @@ export class Session {
     }
     await this.#dropAllBut(listed);
     await this.#writer.commit(new Map(), version);
+    if (listed.size > 0)
+      this.#runtime.log.info({ watch: this.#plan.id }, `Listed afresh; objects: ${listed.size}`);
     this.#runtime.observer.watchRestarted?.(this.#plan.id, "relist");
     return version;
   }

@@ -30,6 +30,8 @@ export interface ControllerView extends QueueCounts, Standing {
 
 export interface Overview {
   operator: string;
+  /** Why Redis cannot be relied on, if it cannot. It may be the cause of all else that is wrong. */
+  trouble?: string;
   controllers: ControllerView[];
   workers: WorkerInfo[];
   /** The most recent failures. */
@@ -89,7 +91,11 @@ const RECENT_FAILURES = 5;
 
 export async function overviewOf(store: Store): Promise<Overview> {
   const { queues, history, presence } = store;
-  const [catalog, workers] = await Promise.all([presence.catalog(), presence.workers()]);
+  const [catalog, workers, trouble] = await Promise.all([
+    presence.catalog(),
+    presence.workers(),
+    store.trouble(),
+  ]);
   const controllers = catalog.map(async (info): Promise<ControllerView> => {
     const { name } = info;
     const [counts, standing, failing, throughput] = await Promise.all([
@@ -106,6 +112,7 @@ export async function overviewOf(store: Store): Promise<Overview> {
   ]);
   return {
     operator: parsePrefix(store.keys.prefix)?.operator ?? "",
+    trouble,
     controllers: views,
     workers: workers.sort((a, b) => a.startedAt - b.startedAt),
     failing: failing

@@ -58,13 +58,17 @@ function keyTable({ base }: Frame, rows: readonly Match[], empty: string): Html 
   );
 }
 
-export function overviewPage(frame: Frame, { controllers, workers, failing }: Overview): Content {
+export function overviewPage(
+  frame: Frame,
+  { trouble, controllers, workers, failing }: Overview,
+): Content {
   const { base } = frame;
   const watches = controllers.flatMap(({ name, watches: own }) =>
     own.map((watch): WatchView & { controller: string } => ({ ...watch, controller: name })),
   );
   const failingTotal = controllers.reduce((sum, controller) => sum + controller.failing, 0);
-  return html`${workers.length === 0 && html`<p class="notice warn">No worker is alive. Unless workers scale to zero here, nothing is being reconciled.</p>`}
+  return html`${trouble && html`<p class="notice warn">${trouble}</p>`}
+    ${workers.length === 0 && html`<p class="notice warn">No worker is alive. Unless workers scale to zero here, nothing is being reconciled.</p>`}
     <h2>Controllers</h2>
     ${table(
       controllers,

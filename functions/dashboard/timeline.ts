@@ -79,12 +79,13 @@ export async function timelineOf(
   key: string,
 ): Promise<Timeline> {
   const { name } = info;
-  const [runs, holder, queued, standing, workers] = await Promise.all([
+  const [runs, holder, queued, standing, workers, trouble] = await Promise.all([
     store.history.runs(name, key),
     store.history.holder(name, key),
     store.queues.hasRun(name, key),
     standingOf(store, info),
     store.presence.workers(),
+    store.trouble(),
   ]);
   const [last] = runs;
   let [state, summary] = describeLast(last);
@@ -113,7 +114,7 @@ export async function timelineOf(
     error: last?.error,
     failures: last?.failures ?? 0,
     nextAt: last?.nextAt,
-    obstacles,
+    obstacles: trouble ? [trouble] : obstacles,
     runs,
   };
 }

@@ -42,7 +42,7 @@ export class Upkeep {
 
   /** Says that this worker is alive, restores what Redis may have lost, and starts any resync that is due. */
   async beat(running: number, lifetimeMs: number): Promise<void> {
-    const { store, operator, instance } = this.#runtime;
+    const { store, operator, instance, log } = this.#runtime;
     const { build, controllers } = operator;
     const self = {
       id: instance,
@@ -73,6 +73,11 @@ export class Upkeep {
         ? mark?.logic.endsWith(history) === false
         : needsResync(controller, mark, logic);
       if (resync) await store.queues.resync(name);
+      if (resync && mark && mark.logic !== logic)
+        log.info(
+          { controller: name },
+          `Running every key again, since ${mark.logic.endsWith(history) ? "the last worker of another build has gone" : "Redis may have lost writes"}`,
+        );
       if (resync || mark?.logic !== logic)
         await store.presence.markResync(name, { logic, at: Date.now() });
       await store.ledger.expire(name);

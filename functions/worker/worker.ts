@@ -53,7 +53,10 @@ export async function startWorker(runtime: Runtime): Promise<Worker> {
       (sum, consumer) => sum + consumer.activeCount,
       0,
     );
-    problem = await upkeep.beat(running, settings.lockDuration).then(() => undefined, messageOf);
+    problem = await upkeep.beat(running, settings.lockDuration).then(
+      () => undefined,
+      (error: unknown) => store.explain(error),
+    );
   };
   // The shared limits, and word of this build, must be in Redis before the first job is taken.
   await beat();

@@ -8,7 +8,7 @@ import { celPolicy, denyIf, matching, pod, policyOf } from "./support.ts";
 const EXAMPLE = "examples/policy";
 
 /** A copy of the example suite with one edit. */
-async function edited(file: string, from: string, to: string) {
+async function edited(file: string, from: string | RegExp, to: string) {
   const dir = await scratch();
   await cp(EXAMPLE, dir, { recursive: true });
   await writeFile(join(dir, file), (await readFile(join(dir, file), "utf8")).replace(from, to));
@@ -134,4 +134,16 @@ test("both commands warn of a field that has no effect", async () => {
 test("a suite with checks that we cannot make does not pass", async () => {
   const dir = await edited("kyverno-test.yaml", "results:", "checks: [{}]\nresults:");
   expect((await runSuite(join(dir, "kyverno-test.yaml"))).error).toContain("checks");
+});
+
+test("an object may nest as deeply as Kubernetes allows", async () => {
+  const file = join(await scratch(), "deep.json");
+  const deep = `${'{"a":'.repeat(9990)}1${"}".repeat(9990)}`;
+  await writeFile(file, JSON.stringify(pod({ deep: 0 })).replace('"deep":0', `"deep":${deep}`));
+  const policy = await edited("policies.yaml", /---[^]*/, "");
+  const args = ["policy", "apply", join(policy, "policies.yaml"), "--resource", file];
+  expect(await kubeloop(args)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("pass: 1"),
+  });
 });

@@ -5,8 +5,11 @@ import { findBinaries } from "../../cli/cluster/binaries.ts";
 import { Daemon, freePort } from "../../cli/cluster/daemon.ts";
 import { issueInto } from "../../cli/cluster/install.ts";
 import { defineKeyedController } from "../../operator/index.ts";
+import { PREFIXES_KEY } from "../../queue/keys.ts";
+import { kubeloop } from "../support/cli.ts";
 import {
   forTest,
+  metric,
   ownValkey,
   redisClient,
   sharedCluster,
@@ -63,11 +66,24 @@ test("emptied, restarted or full, Redis is rebuilt with no restart, and health s
   await s.converged("a", 1);
   await waitFor(async () => (await health("readyz")) === 200);
 
+  await waitFor(async () => (await redis.scard(PREFIXES_KEY)) > 0);
   await redis.config("SET", "maxmemory", "1");
   await s.edit("a", 2);
-  await waitFor(async () => (await (await fetch(`${url}/readyz`)).text()).includes("OOM"));
+  await waitFor(async () => (await (await fetch(`${url}/readyz`)).text()).includes("is full"));
+  const cli = (...args: string[]) => kubeloop([...args, "--redis-url", valkey.url]);
+  expect(await cli("status")).toMatchObject({
+    stderr: "",
+    stdout: expect.stringMatching(/^Redis is full/),
+  });
+  expect((await cli("why", `thing/${s.key("a")}`)).stdout).toContain("Redis is full");
+  expect(await metric(url, "kubeloop_redis_up")).toBe(0);
   await redis.config("SET", "maxmemory", "0");
   await s.converged("a", 2);
+  await waitFor(async () => (await metric(url, "kubeloop_workers")) === 1);
+  await waitFor(async () => (await metric(url, "kubeloop_watch_held")) === 1);
+
+  await redis.config("SET", "maxmemory-policy", "allkeys-lru");
+  await waitFor(async () => (await (await fetch(`${url}/readyz`)).text()).includes("evicts keys"));
 });
 
 test("after a failover to a replica that lags, every object is reconciled again", async () => {
@@ -152,11 +168,9 @@ test("Redis over TLS with a password works", async () => {
     "tls-auth-clients no",
   ]);
   const s = await stage(cluster, Thing);
-  await s.start({
-    ...RUNTIME,
-    redisCa,
-    redisUrl: `rediss://:${valkey.password}@127.0.0.1:${port}`,
-  });
+  const redisUrl = `rediss://:${valkey.password}@127.0.0.1:${port}`;
+  await expect(s.start({ ...RUNTIME, redisUrl })).rejects.toThrow("KUBELOOP_REDIS_CA");
+  await s.start({ ...RUNTIME, redisCa, redisUrl });
   await s.create("a");
   expect(await s.converged("a", 0)).toBe(true);
 });
@@ -196,6 +210,9 @@ test("behind Sentinel, work carries on when the primary dies", async () => {
   );
 
   const s = await stage(cluster, Thing);
+  await expect(
+    s.start({ ...RUNTIME, redisUrl: `redis://:${primary.password}@127.0.0.1:${port}` }),
+  ).rejects.toThrow("is a Sentinel");
   await s.start({
     ...RUNTIME,
     redisUrl: `redis+sentinel://:${primary.password}@127.0.0.1:${port}/main`,
@@ -217,4 +234,12 @@ test.each([
   ]);
   const s = await stage(cluster, Thing);
   await expect(s.start({ ...RUNTIME, redisUrl: valkey.url })).rejects.toThrow(message);
+});
+
+test("a replica is refused at start", async () => {
+  const replica = await ownValkey(cluster, [
+    `replicaof 127.0.0.1 ${(await ownValkey(cluster)).port}`,
+  ]);
+  const s = await stage(cluster, Thing);
+  await expect(s.start({ ...RUNTIME, redisUrl: replica.url })).rejects.toThrow("is a replica");
 });
