@@ -6,7 +6,10 @@ import { Field, newTag } from "./widgets.ts";
 /** One sample of each size: the larger takes minutes. */
 const scale: Suite = async (bench) => {
   const field = await Field.open(bench, 0);
-  const [time, memory, redis]: [Row["samples"], Row["samples"], Row["samples"]] = [{}, {}, {}];
+  const time: Row["samples"] = {};
+  const cpu: Row["samples"] = {};
+  const memory: Row["samples"] = {};
+  const redis: Row["samples"] = {};
   const edits: Row["samples"] = {};
   for (const [size, count] of [
     ["5,000", 5000],
@@ -20,9 +23,13 @@ const scale: Suite = async (bench) => {
       field.spawn("kubeloop", tag, ["bridge"]),
     ];
     await Promise.all([worker.start(), bridge.loaded]);
+    const cpuMs = async (): Promise<number> =>
+      (await worker.usage()).cpuMs + (await bridge.usage()).cpuMs + (await field.redisCpuMs());
+    const cpuBefore = await cpuMs();
     const startedAt = performance.now();
     await Promise.all([worker.message("converged"), bridge.start()]);
     time[size] = [(performance.now() - startedAt) / count];
+    cpu[size] = [((await cpuMs()) - cpuBefore) / count];
     await field.idle();
     memory[size] = [(await worker.usage()).rssMiB];
     redis[size] = [((await field.redisInfo("used_memory")) - empty) / count];
@@ -43,6 +50,7 @@ const scale: Suite = async (bench) => {
       samples: time,
       checks: [ratio(time, "50,000", "5,000", { atMost: 1.25 })],
     },
+    { name: "...and CPU, Redis included", unit: "ms", samples: cpu },
     {
       name: "Worker memory",
       unit: "MiB",

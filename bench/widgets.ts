@@ -117,13 +117,16 @@ export class Field {
     );
   }
 
+  async redisCpuMs(): Promise<number> {
+    return 1000 * (await this.redisInfo("used_cpu_sys", "used_cpu_user"));
+  }
+
   /** Starts a loaded contender on an empty Redis, and times it until it has written every status. */
   async converge(contender: Contender, tag: string): Promise<Convergence> {
     await this.store.redis.flushall();
     await contender.loaded;
     const cpuMs = async (): Promise<number> =>
-      (await contender.usage()).cpuMs +
-      1000 * (await this.redisInfo("used_cpu_sys", "used_cpu_user"));
+      (await contender.usage()).cpuMs + (await this.redisCpuMs());
     const apiCpuMs = async (): Promise<number> =>
       cpuMsIn(
         await text(

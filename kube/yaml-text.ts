@@ -1,4 +1,5 @@
 import {
+  type Alias,
   Composer,
   type Document,
   isAlias,
@@ -13,8 +14,6 @@ import {
 
 /** The most text that a file may hold, or that its aliases may stand for. */
 export const MAX_BYTES = 64 * 1024 * 1024;
-/** The library's time grows with the square of their number. */
-const MAX_ALIASES = 10_000;
 
 export class NestingError extends Error {}
 
@@ -43,16 +42,21 @@ function* documentsIn(
   yield* composer.end(true);
 }
 
-/** How much text a document's aliases stand for. The library only counts them, and stops at 100. */
-function aliasedLength(document: Document.Parsed): number {
-  const anchors = new Map<string, Node>();
+/**
+ * Ties each alias to its anchor, and returns how much text they stand for. The library would search
+ * the document for every one, and refuse the hundredth.
+ */
+function bindAliases(document: Document.Parsed): number {
+  const anchors = new Map<string, Exclude<Node, Alias>>();
   const lengths = new Map<unknown, number>();
-  let [count, total] = [0, 0];
+  let total = 0;
   visit(document, (_key, node, ancestors) => {
     if (isAlias(node)) {
-      if (++count > MAX_ALIASES) throw new Error(`a document has over ${MAX_ALIASES} aliases`);
       const target = anchors.get(node.source);
-      const length = target && ancestors.includes(target) ? Infinity : (lengths.get(target) ?? 0);
+      if (target && ancestors.includes(target))
+        throw new Error(`the alias *${node.source} is inside its own anchor`);
+      node.resolve = () => target;
+      const length = lengths.get(target) ?? 0;
       total += length;
       for (const ancestor of ancestors) {
         const known = lengths.get(ancestor);
@@ -73,7 +77,7 @@ export function parseYaml(text: string, maxNesting: number): unknown[] {
   const values = Array.from(documentsIn(text, lines, maxNesting), (document): unknown => {
     const [error] = document.errors;
     if (error) throw new Error(`line ${lines.linePos(error.pos[0]).line}: ${error.message}`);
-    if (text.includes("&")) aliased += aliasedLength(document);
+    if (text.includes("&")) aliased += bindAliases(document);
     if (aliased > MAX_BYTES) throw new Error("its aliases stand for over 64 MiB");
     return document.toJS({ maxAliasCount: -1 });
   });
