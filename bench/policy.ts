@@ -1,5 +1,5 @@
 import { Redis } from "ioredis";
-import pLimit from "p-limit";
+
 import { RunProcess } from "../cli/child.ts";
 import { type TestCluster, waitFor } from "../cli/testing.ts";
 import { POLICY_KINDS } from "../controllers/policy/cluster/kinds.ts";
@@ -10,7 +10,7 @@ import { postReview } from "../test/support/reviews.ts";
 import { celPolicies, otherPolicies, patternPolicies } from "./policy-fixtures.ts";
 import { type Row, ratio } from "./report.ts";
 import { podReview, postReviews, samplePod, startBareAdmission } from "./reviews.ts";
-import { type Bench, interleave, pluck, type Suite } from "./suite.ts";
+import { type Bench, inParallel, interleave, pluck, type Suite } from "./suite.ts";
 
 const PATH = "/webhooks/policy-enforce";
 const REPORTS = "/apis/wgpolicyk8s.io/v1alpha2/namespaces/default/policyreports";
@@ -104,10 +104,7 @@ async function scan(bench: Bench, cluster: TestCluster, installation: Installati
     await installation.unregisterWebhooks();
     await cluster.kubectl("delete", "--raw", REPORTS);
     const pod = { ...samplePod(), metadata: { generateName: "shop-", namespace: "default" } };
-    const limit = pLimit(16);
-    await Promise.all(
-      Array.from({ length: size - pods }, () => limit(() => cluster.client.create(Pod, pod))),
-    );
+    await inParallel(pods, size, 16, () => cluster.client.create(Pod, pod));
     pods = size;
     await Promise.all([redis.flushall(), installation.registerWebhooks()]);
     const child = await start(bench, installation, "bridge,worker");

@@ -1,4 +1,5 @@
 import type { TestCluster } from "../cli/testing.ts";
+import { mapConcurrently } from "../operator/index.ts";
 import type { Row } from "./report.ts";
 
 export interface Bench {
@@ -43,9 +44,6 @@ export async function inParallel(
   width: number,
   step: (index: number) => Promise<unknown>,
 ): Promise<void> {
-  let next = first;
-  const lane = async (): Promise<void> => {
-    while (next < end) await step(next++);
-  };
-  await Promise.all(Array.from({ length: width }, lane));
+  const indexes = Array.from({ length: end - first }, (_, offset) => first + offset);
+  await mapConcurrently(indexes, async (index) => void (await step(index)), width);
 }
