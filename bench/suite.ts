@@ -45,5 +45,5 @@ export async function inParallel(
   step: (index: number) => Promise<unknown>,
 ): Promise<void> {
   const indexes = Array.from({ length: end - first }, (_, offset) => first + offset);
-  await mapConcurrently(indexes, async (index) => void (await step(index)), width);
+  await mapConcurrently(indexes, (index) => step(index).then(() => {}), width);
 }
