@@ -69,8 +69,8 @@ const admission: Suite = async (bench) => {
   const measure =
     (start: () => Promise<Server>) => async (): Promise<Record<"small" | "large", Load>> => {
       const server = await start();
-// The first reading changes which code is compiled, so it belongs before the warm-up.
-await server.cpuMs();
+      // The first reading changes which code is compiled, so it belongs before the warm-up.
+      await server.cpuMs();
       const load = async (body: string, seconds: number): Promise<Load> => {
         await waitFor(() => postReviews(port, server.path, ca, body, seconds / 2));
         const before = await server.cpuMs();
