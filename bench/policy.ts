@@ -1,5 +1,4 @@
 import { Redis } from "ioredis";
-
 import { RunProcess } from "../cli/child.ts";
 import { type TestCluster, waitFor } from "../cli/testing.ts";
 import { POLICY_KINDS } from "../controllers/policy/cluster/kinds.ts";

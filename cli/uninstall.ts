@@ -5,7 +5,6 @@ import { KubeClient } from "../kube/client.ts";
 import { findCredentials } from "../kube/kubeconfig.ts";
 import { finalizersOf, type Operator } from "../operator/assemble.ts";
 import type { Client } from "../operator/client.ts";
-
 import { ignoreNotFound, messageOf, SetupError } from "../operator/errors.ts";
 import { keyOf } from "../operator/object.ts";
 import { type Flags, load } from "./load.ts";

@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
-
 import type { RequestOptions } from "node:https";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import type { KubeConfig } from "@kubernetes/client-node";
-
 import * as z from "zod";
 import { messageOf, SetupError } from "../operator/errors.ts";
 import { bearerFromFile, type CredentialSource, inCluster } from "./credentials.ts";

@@ -7,7 +7,6 @@ import {
   type Webhook,
 } from "../../operator/webhook.ts";
 import { explain } from "../explain.ts";
-
 import { HttpError, sameSecret } from "../http.ts";
 import type { Runtime } from "../runtime.ts";
 import { ReviewContext } from "./context.ts";

@@ -4,7 +4,6 @@ import { SetupError } from "../../operator/errors.ts";
 import { checked, HttpError, hasBearer, sameSecret } from "../http.ts";
 import type { Running, Shared } from "../runtime.ts";
 import { SCRIPT, STYLE } from "./assets.ts";
-
 import { html } from "./html.ts";
 import { type Frame, loginPage, page } from "./layout.ts";
 import { addRoutes, sendPage, wantsPage } from "./routes.ts";

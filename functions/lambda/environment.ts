@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-
 import { clusterIdentity } from "../../kube/access.ts";
 import { Api } from "../../kube/api.ts";
 import type { CredentialSource } from "../../kube/credentials.ts";

@@ -14,7 +14,6 @@ import { type Lock, LockLostError } from "../../queue/lock.ts";
 import { isFailure, type KeyRecord, type Outcome, type RunEntry } from "../../queue/records.ts";
 import { isRegistered } from "../active-watches.ts";
 import { explain } from "../explain.ts";
-
 import type { Runtime } from "../runtime.ts";
 import { type Run, RunContext } from "./context.ts";
 import { runGate } from "./gate-pass.ts";

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
-
 import { Garden } from "../../controllers/registrar/garden.ts";
 import { PROTECTION } from "../../controllers/registrar/garden-reference.ts";
 import registrar from "../../controllers/registrar/index.ts";
@@ -15,7 +14,6 @@ import {
   type Resource,
   Secret,
 } from "../../operator/index.ts";
-
 import {
   forTest,
   ownValkey,

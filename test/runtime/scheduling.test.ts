@@ -11,7 +11,6 @@ import {
   requeueAfter,
   TerminalError,
 } from "../../operator/index.ts";
-
 import { sharedCluster, waitFor } from "../support/cluster.ts";
 import { BRISK, latch, NO_ADMISSION, stage, thingKind } from "../support/things.ts";
 

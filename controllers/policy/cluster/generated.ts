@@ -20,7 +20,6 @@ import {
   ruleLabels,
   writeGenerated,
 } from "./generation.ts";
-
 import { type Address, addressOf, joinKey, keyFor, NAMES, splitKey } from "./keys.ts";
 import type { Library } from "./library.ts";
 import {

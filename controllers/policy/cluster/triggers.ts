@@ -12,7 +12,6 @@ import { subjectOfObject } from "../engine/subject.ts";
 import { textAt } from "../values/json.ts";
 import { followGenerated, followSources } from "./following.ts";
 import { writeGenerated } from "./generation.ts";
-
 import { addressOf, keyOfSeen, NAMES } from "./keys.ts";
 import { asJson } from "./kinds.ts";
 import { triggered } from "./lanes.ts";
