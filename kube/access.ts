@@ -5,21 +5,23 @@ import type { Permission } from "../operator/rbac.ts";
 import type { Api } from "./api.ts";
 import { KubeReader } from "./reader.ts";
 
+/** These questions are asked at start, where a failure should end in a remedy and not a stack. */
+function unusable(error: unknown): never {
+  if (error instanceof SetupError) throw error;
+  const remedy = isApiError(error, 401)
+    ? "Renew the credentials."
+    : isApiError(error, 403)
+      ? "Apply the roles that `kubeloop manifests` prints."
+      : "Check that `kubectl get namespaces` works with the same kubeconfig and context.";
+  throw new SetupError(`Cannot use the Kubernetes API server: ${messageOf(error)}. ${remedy}`);
+}
+
 /** What tells this cluster from every other: the UID of `kube-system`. */
 export async function clusterIdentity(api: Api): Promise<string> {
-  try {
-    const namespace = await new KubeReader(api).getMetadata(Namespace, { name: "kube-system" });
-    if (!namespace) throw new Error("it has no kube-system namespace");
-    return namespace.metadata.uid;
-  } catch (error) {
-    if (error instanceof SetupError) throw error;
-    const remedy = isApiError(error, 401)
-      ? "Renew the credentials."
-      : isApiError(error, 403)
-        ? "Apply the roles that `kubeloop manifests` prints."
-        : "Check that `kubectl get namespaces` works with the same kubeconfig and context.";
-    throw new SetupError(`Cannot use the Kubernetes API server: ${messageOf(error)}. ${remedy}`);
-  }
+  const namespace = await new KubeReader(api)
+    .getMetadata(Namespace, { name: "kube-system" })
+    .catch(unusable);
+  return namespace?.metadata.uid ?? unusable(new Error("it has no kube-system namespace"));
 }
 
 const review = z.object({ status: z.object({ allowed: z.boolean() }) });
@@ -27,11 +29,15 @@ const review = z.object({ status: z.object({ allowed: z.boolean() }) });
 async function allowed(api: Api, permission: Permission, verb: string): Promise<boolean> {
   const { group, namespace, name } = permission;
   const [resource, subresource] = permission.resource.split("/");
-  const answer = await api.request({
-    method: "POST",
-    path: "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
-    body: { spec: { resourceAttributes: { group, resource, subresource, namespace, name, verb } } },
-  });
+  const answer = await api
+    .request({
+      method: "POST",
+      path: "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
+      body: {
+        spec: { resourceAttributes: { group, resource, subresource, namespace, name, verb } },
+      },
+    })
+    .catch(unusable);
   return review.parse(answer).status.allowed;
 }
 

@@ -6,7 +6,8 @@ import { freePort } from "../../cli/cluster/daemon.ts";
 import website, { Website } from "../../examples/website/operator.ts";
 import { Deployment } from "../../operator/index.ts";
 import { kubeloop, scratch } from "../support/cli.ts";
-import { runOperator, sharedCluster, unique, waitFor } from "../support/cluster.ts";
+import { forTest, runOperator, sharedCluster, unique, waitFor } from "../support/cluster.ts";
+import { apiProxy } from "../support/proxies.ts";
 
 const cluster = sharedCluster();
 const { kubeconfig, redisUrl } = cluster.address;
@@ -110,11 +111,24 @@ test.each([
   await cluster.client.delete(Website, ref);
 });
 
+test("a connection that is cut while permissions are checked gives a message, not a stack", async () => {
+  const proxy = await forTest(apiProxy(cluster.address));
+  proxy.intercept = ({ method, response }) => method === "POST" && response.destroy();
+  await expectRefusal(
+    [...REGISTRAR, "--redis-url", redisUrl],
+    { KUBECONFIG: proxy.runtime.kubeconfig },
+    /Cannot use the Kubernetes API server: POST .*no answer/,
+  );
+});
+
 test("--help loads none of the runtime", async () => {
   const loaded = async (...args: string[]) => {
-    const { stderr } = await kubeloop(args, { NODE_DEBUG: "module,esm" });
+    const { stderr } = await kubeloop(args, {
+      NODE_OPTIONS: "--require ./test/fixtures/list-modules.cjs",
+    });
+    const names = /^loaded: (.*)$/m.exec(stderr)![1]!.split(" ");
     return ["bullmq", "ioredis", "fastify", "undici", "esbuild", "pino"].filter((name) =>
-      stderr.includes(`node_modules/${name}/`),
+      names.includes(name),
     );
   };
   expect(await loaded("--help")).toEqual([]);
