@@ -4,7 +4,8 @@ import Fastify, { type FastifyError, type FastifyInstance, type FastifyRequest }
 import type { Logger } from "pino";
 import type * as z from "zod";
 import { describeIssues, messageOf, SetupError } from "../operator/errors.ts";
-import { MAX_NESTING, nestsTooDeeply } from "./nesting.ts";
+import { MAX_NESTING } from "../operator/object.ts";
+import { nestsTooDeeply } from "./nesting.ts";
 
 /** For every endpoint but admission's. */
 export const BODY_LIMIT_BYTES = 1024 * 1024;

@@ -1,5 +1,4 @@
-/** Kubernetes allows an object 10,000 levels, and a review wraps it in a few more. */
-export const MAX_NESTING = 10_010;
+import { MAX_NESTING } from "../operator/object.ts";
 
 function countOf(character: string, text: string): number {
   let count = 0;

@@ -73,11 +73,12 @@ function bindAliases(document: Document.Parsed): number {
 /** The values of every document, less the empty ones. An error never quotes the text. */
 export function parseYaml(text: string, maxNesting: number): unknown[] {
   const lines = new LineCounter();
+  const anchored = text.includes("&");
   let aliased = 0;
   const values = Array.from(documentsIn(text, lines, maxNesting), (document): unknown => {
     const [error] = document.errors;
     if (error) throw new Error(`line ${lines.linePos(error.pos[0]).line}: ${error.message}`);
-    if (text.includes("&")) aliased += bindAliases(document);
+    if (anchored) aliased += bindAliases(document);
     if (aliased > MAX_BYTES) throw new Error("its aliases stand for over 64 MiB");
     return document.toJS({ maxAliasCount: -1 });
   });

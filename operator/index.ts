@@ -56,6 +56,7 @@ export {
   ValidatingWebhookConfiguration,
 } from "./kinds.ts";
 export {
+  apiVersionOf,
   type Condition,
   type ConditionUpdate,
   type Draft,

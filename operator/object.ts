@@ -77,6 +77,13 @@ export function refOf(key: string): ObjectRef {
   return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
 }
 
+/** Kubernetes allows an object 10,000 levels, and a review or a parser counts a few more. */
+export const MAX_NESTING = 10_010;
+
+export function apiVersionOf({ group, version }: { group: string; version: string }): string {
+  return group ? `${group}/${version}` : version;
+}
+
 /** The parts of an `apiVersion`. The core group is empty. */
 export function groupVersionOf(apiVersion: string): { group: string; version: string } {
   const [version = "", group = ""] = apiVersion.split("/").reverse();

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { describeIssues, SetupError, TerminalError } from "./errors.ts";
-import { type Condition, type Draft, type KubeObject, keyOf } from "./object.ts";
+import { apiVersionOf, type Condition, type Draft, type KubeObject, keyOf } from "./object.ts";
 
 /** Where a kind lives in the API. */
 export interface KindOptions {
@@ -93,7 +93,7 @@ export function existingResource<T extends KubeObject = KubeObject>(
     plural: options.plural ?? pluralOf(kind),
     scope: options.scope ?? "Namespaced",
     shortNames: options.shortNames ?? [],
-    apiVersion: group ? `${group}/${version}` : version,
+    apiVersion: apiVersionOf(options),
     custom: group.includes(".") && !KUBERNETES_GROUP.test(group),
     parse: (object) => object as T,
   };

@@ -1,3 +1,4 @@
+import { apiVersionOf } from "../../../operator/index.ts";
 import type { Environment } from "../cel/compile.ts";
 import type { Activation } from "../cel/overloads.ts";
 import { toJson } from "../cel/values.ts";
@@ -5,7 +6,7 @@ import { applyJsonPatch, FailedTest, parsePatch } from "../engine/json-patch.ts"
 import { narrows, selects } from "../engine/label-selector.ts";
 import { strategicMerge } from "../engine/merge.ts";
 import type { Outcome, Targets } from "../engine/model.ts";
-import { apiVersionOf, labelsOf, nameOf, withObject } from "../engine/subject.ts";
+import { labelsOf, nameOf, withObject } from "../engine/subject.ts";
 import { confine } from "../engine/world.ts";
 import { bounded, equal, type JsonMap, textAt } from "../values/json.ts";
 import { type Constraints, selectorsOf } from "./constraints.ts";

@@ -1,5 +1,6 @@
 import {
   anyChange,
+  apiVersionOf,
   type Context,
   type Controller,
   defineKeyedController,
@@ -10,7 +11,7 @@ import {
 import { LABEL_PREFIX, POLICY_LABEL } from "../engine/generated.ts";
 import type { Rule } from "../engine/model.ts";
 import type { PolicySet } from "../engine/policy-set.ts";
-import { apiVersionOf, nameOf } from "../engine/subject.ts";
+import { nameOf } from "../engine/subject.ts";
 import { type JsonMap, textAt } from "../values/json.ts";
 import { followGenerated, followSources } from "./following.ts";
 import {

@@ -1,12 +1,13 @@
 import * as z from "zod";
 import {
   type AdmissionContext,
+  apiVersionOf,
   type Context,
   defineState,
   type KubeObject,
 } from "../../../operator/index.ts";
 import type { Subject } from "../engine/model.ts";
-import { apiVersionOf, labelsOf, nameOf } from "../engine/subject.ts";
+import { labelsOf, nameOf } from "../engine/subject.ts";
 import { textAt } from "../values/json.ts";
 import { joinKey, keyFor } from "./keys.ts";
 import { occasion } from "./occasions.ts";

@@ -3,6 +3,7 @@ import {
   type AdmissionRequest,
   admit,
   allow,
+  apiVersionOf,
   defineWebhook,
   deny,
   ruleFor,
@@ -12,7 +13,7 @@ import {
 import { decide, evaluate, evaluateAndReinvoke } from "../engine/evaluate.ts";
 import { diff } from "../engine/json-patch.ts";
 import { type Result, titleOf } from "../engine/model.ts";
-import { apiVersionOf, describeObject, subjectOfRequest } from "../engine/subject.ts";
+import { describeObject, subjectOfRequest } from "../engine/subject.ts";
 import { equal, type JsonMap } from "../values/json.ts";
 import { assess } from "./assessment.ts";
 import { asJson, DOCUMENT_KINDS } from "./kinds.ts";

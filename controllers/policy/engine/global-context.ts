@@ -1,7 +1,7 @@
+import { apiVersionOf } from "../../../operator/index.ts";
 import { overValue } from "../jmespath/compile.ts";
 import { at, type Json, listAt, textAt } from "../values/json.ts";
 import type { Policy } from "./model.ts";
-import { apiVersionOf } from "./subject.ts";
 import { confine, readObjects, type World } from "./world.ts";
 
 /** What a GlobalContextEntry names, or one projection of that. It is read when a rule needs it. */

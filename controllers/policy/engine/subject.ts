@@ -8,10 +8,6 @@ import { type Json, type JsonMap, mapAt, textAt } from "../values/json.ts";
 import type { Requester, Subject } from "./model.ts";
 import type { World } from "./world.ts";
 
-export function apiVersionOf({ group, version }: { group: string; version: string }): string {
-  return group ? `${group}/${version}` : version;
-}
-
 /** Other groups have kinds of this name too, and those are ordinary objects. */
 export function isNamespace({ kind, request }: Pick<Subject, "kind" | "request">): boolean {
   return kind === "Namespace" && request.resource.group === "";
