@@ -1,5 +1,9 @@
+import { apiFor } from "../cli/cluster/control-plane.ts";
 import type { TestCluster } from "../cli/testing.ts";
+import { clusterIdentity } from "../kube/access.ts";
 import { mapConcurrently } from "../operator/index.ts";
+import { prefixFor } from "../queue/keys.ts";
+import { Store } from "../queue/store.ts";
 import type { Row } from "./report.ts";
 
 export interface Bench {
@@ -9,6 +13,20 @@ export interface Bench {
   rounds: number;
   /** Runs when the suite is over, whatever happened. */
   defer(this: void, cleanup: () => unknown): void;
+}
+
+/** An operator's own view of Redis, until the suite is over. */
+export async function storeOf(
+  bench: Bench,
+  { address }: TestCluster,
+  operator: string,
+): Promise<Store> {
+  const api = apiFor(address);
+  const identity = await clusterIdentity(api).finally(() => api.close());
+  const store = new Store({ url: address.redisUrl }, prefixFor(operator, identity));
+  bench.defer(() => store.close());
+  await store.ready(5000);
+  return store;
 }
 
 export type Suite = (bench: Bench) => Promise<Row[]>;

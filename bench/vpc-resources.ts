@@ -1,18 +1,14 @@
 import { createInterface } from "node:readline";
 import * as z from "zod";
 import { RunProcess } from "../cli/child.ts";
-import { apiFor } from "../cli/cluster/control-plane.ts";
 import { startCluster, type TestCluster, waitFor } from "../cli/testing.ts";
 import definition from "../controllers/vpc-resources/index.ts";
 import { NODES } from "../controllers/vpc-resources/names.ts";
-import { clusterIdentity } from "../kube/access.ts";
 import { mapConcurrently, parseJson } from "../operator/index.ts";
-import { prefixFor } from "../queue/keys.ts";
-import { Store } from "../queue/store.ts";
 import { AWS_ENV, type Ec2Double, startEc2 } from "../test/vpc-resources/ec2.ts";
 import { actionsOf } from "../test/vpc-resources/fixtures.ts";
 import { type Row, ratio } from "./report.ts";
-import { type Bench, interleave, type Suite } from "./suite.ts";
+import { type Bench, interleave, type Suite, storeOf } from "./suite.ts";
 
 const PATIENCE = { timeoutMs: 300_000 };
 /** An m5.large holds nine addresses, so eight pods leave the warm target of one intact. */
@@ -95,13 +91,7 @@ async function rigOn(cluster: TestCluster, bench: Bench): Promise<Rig> {
   });
   bench.defer(() => child.stop());
   const settled = new Map<string, number>();
-  const api = apiFor(cluster.address);
-  const store = new Store(
-    { url: cluster.address.redisUrl },
-    prefixFor(name, await clusterIdentity(api)),
-  );
-  bench.defer(() => Promise.all([api.close(), store.close()]));
-  await store.ready(5000);
+  const store = await storeOf(bench, cluster, name);
   const noteRun = async (node: string): Promise<void> => {
     const endedAt = performance.now();
     const [last] = await store.history.runs(NODES, node);

@@ -3,7 +3,6 @@ import { text } from "node:stream/consumers";
 import { apiFor } from "../cli/cluster/control-plane.ts";
 import type { Installation } from "../cli/test-cluster.ts";
 import { type TestCluster, waitFor } from "../cli/testing.ts";
-import { clusterIdentity } from "../kube/access.ts";
 import type { Api } from "../kube/api.ts";
 import { currentVersion, watchBatches } from "../kube/list-watch.ts";
 import {
@@ -12,11 +11,10 @@ import {
   defineResource,
   type ObjectOf,
 } from "../operator/index.ts";
-import { prefixFor } from "../queue/keys.ts";
-import { Store } from "../queue/store.ts";
+import type { Store } from "../queue/store.ts";
 import { Contender, type Name } from "./contender.ts";
 import { WIDGET } from "./contenders/widget.mjs";
-import { type Bench, inParallel } from "./suite.ts";
+import { type Bench, inParallel, storeOf } from "./suite.ts";
 import { cpuMsIn } from "./timing.ts";
 
 const Widget = defineResource(WIDGET);
@@ -76,11 +74,8 @@ export class Field {
       defineOperator({ name: "bench", controllers: [controller] }),
     );
     const api = apiFor(cluster.address);
-    const store = new Store(
-      { url: cluster.address.redisUrl },
-      prefixFor("bench", await clusterIdentity(api)),
-    );
-    bench.defer(() => Promise.all([api.close(), store.close()]));
+    bench.defer(() => api.close());
+    const store = await storeOf(bench, cluster, "bench");
     const field = new Field(bench, cluster, namespace, installation, api, store);
     await field.grow(count);
     return field;
